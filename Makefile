@@ -1,0 +1,135 @@
+# make            the command, the library and the HDF5 plugin, in build/
+# make demo       set up, then make and show a small corpus
+# make test       set up, then run every test
+# make bench      set up, then time lightmill beside its peers
+# make lint | format | sanitize | install | clean
+
+BUILD ?= build
+PREFIX ?= /usr/local
+VENV ?= .venv
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= $(CFLAGS)
+JOBS := -j$(shell nproc)
+
+FOLDERS := $(wildcard core formats splits store matting relight gen audit api)
+PACKAGES := hdf5 libzstd libdeflate libtiff-4 libpng libjpeg lcms2 OpenEXR yaml-0.1 jansson libxxhash
+
+# Evaluated when first used, which is after set-up has installed the packages.
+INCLUDES = $(eval INCLUDES := -I. -D_GNU_SOURCE \
+    $$(patsubst -I%,-isystem %,$$(shell pkg-config --cflags $(PACKAGES))))$(INCLUDES)
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -ltinyexr -lstdc++ -lm
+WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wno-missing-field-initializers
+# Only kernels may fuse a multiply and an add, so all else gives the same bits on every processor.
+COMMON = $(INCLUDES) $(WARNINGS) $(WERROR) -fopenmp -fPIC -fvisibility=hidden -fno-math-errno \
+    -ffp-contract=off -MMD -MP $(CPPFLAGS)
+COMPILE = $(CC) -std=c11 $(COMMON) $(CFLAGS)
+LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+
+KERNEL_SETS := baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+FLAGS_avx2 := -mavx2 -mfma
+FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
+
+SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' -o -name '*.cpp'))
+KERNELS := $(filter %_kernels.c,$(SOURCES))
+PLUGIN_SOURCES := store/zstd_filter.c store/zstd_plugin.c
+OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(filter-out $(KERNELS) store/zstd_plugin.c,$(SOURCES))) \
+    $(foreach set,$(KERNEL_SETS),$(KERNELS:%=$(BUILD)/obj/%.$(set).o))
+CLI_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard cli/*.c cli/commands/*.c)))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
+TOOLS := $(patsubst bench/%.c,$(BUILD)/bench/%,$(wildcard bench/*.c))
+PLUGIN := $(if $(wildcard store/zstd_plugin.c),$(BUILD)/plugin/libh5lightmill_zstd.so)
+
+C_FILES := $(shell find $(FOLDERS) cli tests bench -name '*.[ch]' -o -name '*.cpp')
+PYTHON_SOURCES := $(shell find bench scripts -name '*.py')
+
+.PHONY: all setup venv demo test unit sanitize bench tools lint format install clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/lightmill $(PLUGIN)
+
+$(BUILD)/obj/%.c.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/obj/%.cpp.o: %.cpp
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 $(COMMON) $(CXXFLAGS) -c $< -o $@
+
+define kernel_rule
+$(BUILD)/obj/%.c.$(1).o: %.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) -DLM_KERNEL_BUILD -ffp-contract=fast $(FLAGS_$(1)) -c $$< -o $$@
+endef
+$(foreach set,$(KERNEL_SETS),$(eval $(call kernel_rule,$(set))))
+
+$(BUILD)/internal.a: $(OBJECTS)
+	$(RM) $@
+	$(AR) rcsPT $@ $^
+
+$(BUILD)/lightmill: $(CLI_OBJECTS) $(BUILD)/internal.a
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+# Linked to zstd alone, so that it loads into any program's own HDF5.
+$(BUILD)/plugin/libh5lightmill_zstd.so: $(PLUGIN_SOURCES:%=$(BUILD)/obj/%.o)
+	@mkdir -p $(@D)
+	$(LINK) -shared $^ -lzstd -o $@
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.c.o $(BUILD)/internal.a
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -lcmocka -o $@
+
+$(BUILD)/bench/%: $(BUILD)/obj/bench/%.c.o $(BUILD)/internal.a
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+setup:
+	scripts/install-packages
+
+venv: setup
+	scripts/make-venv $(VENV)
+
+demo: setup
+	$(MAKE) $(JOBS) all
+	scripts/demo $(BUILD)
+
+test: venv
+	$(MAKE) $(JOBS) all $(UNIT_TESTS)
+	$(MAKE) unit
+	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/python -m pytest
+
+unit: $(UNIT_TESTS)
+	set -e; for test in $^; do $$test; done
+
+sanitize: setup
+	$(MAKE) $(JOBS) unit BUILD=$(BUILD)/sanitize \
+	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+tools: $(TOOLS)
+
+bench: venv
+	$(MAKE) $(JOBS) all tools
+	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/python bench/run.py
+
+tidy/%.c:
+	clang-tidy --quiet $*.c -- -std=c11 -fopenmp $(INCLUDES) $(WARNINGS)
+
+tidy/%.cpp:
+	clang-tidy --quiet $*.cpp -- -std=c++17 $(INCLUDES) $(WARNINGS)
+
+lint: venv
+	clang-format --dry-run --Werror $(C_FILES)
+	$(MAKE) $(JOBS) -s -k $(addprefix tidy/,$(filter-out %.h,$(C_FILES)))
+	shellcheck $(shell grep -rlE '^#!.*sh$$' .ci scripts)
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy $(PYTHON_SOURCES)
+
+format:
+	clang-format -i $(C_FILES)
+	$(VENV)/bin/ruff format
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,146 @@
+/* A command's words and help, both from its option table. */
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/cpu.h"
+
+enum { MAX_OPTIONS = 64, FIRST_CODE = 256 };
+
+static const lm_option kernels_option = {"kernels", LM_OPTION_CHOICE, .choices = LM_KERNEL_SETS,
+                                         .help = "use no wider vector instructions than these"};
+
+static const char *value_name(const lm_option *option) {
+    if (option->value_name)
+        return option->value_name;
+    switch (option->type) {
+    case LM_OPTION_CHOICE:
+        return option->choices;
+    case LM_OPTION_SIZE:
+        return "WxH";
+    case LM_OPTION_TEXT:
+    case LM_OPTION_TEXTS:
+        return "TEXT";
+    default:
+        return "N";
+    }
+}
+
+static lm_status set(const lm_option *option, const char *text, void *arguments, lm_error *err) {
+    lm_status status = *text ? lm_option_parse(option, text, arguments, err)
+                             : LM_FAIL(err, LM_BAD_USAGE, "the value is empty");
+    if (status)
+        lm_error_prefix(err, "%s%s", option->positional ? "" : "--",
+                        option->positional ? value_name(option) : option->name);
+    return status;
+}
+
+/* A bare word fills the next positional option. */
+static lm_status set_positional(const lm_option *options, bool *given, const char *word,
+                                void *arguments, lm_error *err) {
+    for (int i = 0; options[i].name; i++)
+        if (options[i].positional && (!given[i] || options[i].type == LM_OPTION_TEXTS)) {
+            given[i] = true;
+            return set(&options[i], word, arguments, err);
+        }
+    return LM_FAIL(err, LM_BAD_USAGE, "'%s' is one word too many", word);
+}
+
+static lm_status refuse(const lm_option *options, int code, char *word, lm_error *err) {
+    if (code == ':')
+        return LM_FAIL(err, LM_BAD_USAGE, "%s needs a value", word);
+    word[strcspn(word, "=")] = '\0';
+    if (optopt >= FIRST_CODE)
+        return LM_FAIL(err, LM_BAD_USAGE, "%s takes no value", word);
+    if (optopt || !options->name)
+        return LM_FAIL(err, LM_BAD_USAGE, "there is no option -%c", optopt ? optopt : '-');
+    return LM_FAIL(err, LM_BAD_USAGE, "there is no option %s; the nearest is --%s", word,
+                   lm_options_nearest(options, word + strspn(word, "-")));
+}
+
+lm_status lm_command_parse(const lm_command *command, int count, char **words, void *arguments,
+                           lm_error *err) {
+    const lm_option *options = command->options;
+    struct option names[MAX_OPTIONS + 2] = {{"kernels", required_argument, NULL, FIRST_CODE - 1}};
+    char letters[2 * MAX_OPTIONS + 3] = "-:", *letter = letters + 2;
+    bool given[MAX_OPTIONS] = {0};
+    for (int i = 0, named = 1; options[i].name; i++) {
+        bool valued = options[i].type != LM_OPTION_FLAG;
+        if (!options[i].positional)
+            names[named++] = (struct option){options[i].name, valued, NULL, FIRST_CODE + i};
+        if (options[i].letter)
+            letter += sprintf(letter, "%c%s", options[i].letter, valued ? ":" : "");
+    }
+    LM_TRY(lm_options_reset(options, arguments, err));
+
+    /* getopt skips its first word, which is here the command's name. */
+    for (int code; (code = getopt_long(count + 1, words - 1, letters, names, NULL)) != -1;) {
+        if (code == 1) {
+            LM_TRY(set_positional(options, given, optarg, arguments, err));
+        } else if (code == '?' || code == ':') {
+            return refuse(options, code, words[optind - 2], err);
+        } else if (code == FIRST_CODE - 1) {
+            lm_kernel_set widest = LM_KERNELS_BASELINE;
+            LM_TRY(set(&kernels_option, optarg, &widest, err));
+            lm_cpu_limit_kernels(widest);
+        } else {
+            int i = code >= FIRST_CODE ? code - FIRST_CODE : 0;
+            while (code < FIRST_CODE && options[i].letter != code)
+                i++;
+            given[i] = true;
+            LM_TRY(set(&options[i], optarg ? optarg : "true", arguments, err));
+        }
+    }
+    for (int i = optind - 1; i < count; i++)
+        LM_TRY(set_positional(options, given, words[i], arguments, err));
+    for (int i = 0; options[i].name; i++)
+        if (options[i].required && !given[i])
+            return LM_FAIL(
+                err, LM_BAD_USAGE, "%s%s is missing: %s", options[i].positional ? "" : "--",
+                options[i].positional ? value_name(&options[i]) : options[i].name, options[i].help);
+    return LM_OK;
+}
+
+static int print_form(const lm_option *option) {
+    const char *more = option->type == LM_OPTION_TEXTS ? "..." : "";
+    if (option->positional)
+        return printf("%s%s", value_name(option), more);
+    if (option->type == LM_OPTION_FLAG)
+        return printf("--%s", option->name);
+    return printf("--%s %s%s", option->name, value_name(option), more);
+}
+
+static void print_row(const lm_option *option) {
+    enum { COLUMN = 30 };
+    int width = printf("  ");
+    if (option->letter)
+        width += printf("-%c, ", option->letter);
+    width += print_form(option);
+    if (width > COLUMN - 2)
+        printf("\n%*s%s", COLUMN, "", option->help);
+    else
+        printf("%*s%s", COLUMN - width, "", option->help);
+    if (option->fallback)
+        printf(" (default %s)", option->fallback);
+    putchar('\n');
+}
+
+void lm_command_help(const lm_command *command) {
+    printf("usage: lightmill %s", command->name);
+    for (const lm_option *option = command->options; option->name; option++)
+        if (option->required || option->positional) {
+            fputs(option->required ? " " : " [", stdout);
+            print_form(option);
+            fputs(option->required ? "" : "]", stdout);
+        }
+    printf(" [options]\n\n%s\n", command->summary);
+    if (command->details)
+        printf("\n%s\n", command->details);
+    putchar('\n');
+    for (const lm_option *option = command->options; option->name; option++)
+        print_row(option);
+    print_row(&kernels_option);
+    printf("\nexample:\n  %s\n", command->example);
+}

@@ -1,0 +1,98 @@
+/* Finds the command, runs it, and turns its status into the exit status. */
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "core/text.h"
+
+extern const lm_command *const first_command[] __asm__("__start_lm_commands");
+extern const lm_command *const end_of_commands[] __asm__("__stop_lm_commands");
+
+#define EACH_COMMAND(at)                                                                           \
+    for (const lm_command *const *at = first_command; (at) != end_of_commands; (at)++)
+
+static void list_commands(FILE *to) {
+    fputs("usage: lightmill COMMAND [options]\n\n"
+          "Makes training data for lighting estimation, portrait matting and relighting.\n\n",
+          to);
+    EACH_COMMAND(at) fprintf(to, "  %-14s %s\n", (*at)->name, (*at)->summary);
+    fputs("\n'lightmill COMMAND --help' describes one. For example:\n"
+          "  lightmill gen dual-camera --panoramas hdris --out corpus --samples 10000\n",
+          to);
+}
+
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+/* Sets `*used` to the number of words in the command's name. */
+static lm_status find(int count, char **words, const lm_command **found, int *used, lm_error *err) {
+    char pair[128];
+    snprintf(pair, sizeof pair, "%s %s", words[0], count > 1 ? words[1] : "");
+    const lm_command *nearest = NULL;
+    int fewest = 0;
+    EACH_COMMAND(at) {
+        *used = strchr((*at)->name, ' ') ? 2 : 1;
+        int edits = lm_text_distance((*at)->name, *used == 2 ? pair : words[0]);
+        if (edits == 0) {
+            *found = *at;
+            return LM_OK;
+        }
+        if (*used == 2 && strncmp((*at)->name, pair, strlen(words[0]) + 1) == 0)
+            edits -= (int)sizeof pair;
+        if (!nearest || edits < fewest) {
+            nearest = *at;
+            fewest = edits;
+        }
+    }
+    return LM_FAIL(err, LM_BAD_USAGE,
+                   "there is no command '%s'; the nearest is '%s', and --help lists them all",
+                   words[0], nearest ? nearest->name : "");
+}
+
+static lm_status run(int count, char **words, lm_error *err) {
+    bool help = asks_for_help(words[0]) || strcmp(words[0], "help") == 0;
+    if (help && count == 1) {
+        list_commands(stdout);
+        return LM_OK;
+    }
+    if (strcmp(words[0], "--version") == 0)
+        words[0] += 2;
+    const lm_command *command;
+    int used;
+    LM_TRY(find(count - help, words + help, &command, &used, err));
+    for (int i = used; i < count && strcmp(words[i], "--") != 0; i++)
+        help |= asks_for_help(words[i]);
+    if (help) {
+        lm_command_help(command);
+        return LM_OK;
+    }
+    LM_AUTO_FREE void *arguments = lm_alloc_zeroed(1, command->arguments_size);
+    if (!arguments)
+        return LM_FAIL_MEMORY(err);
+    lm_status status = lm_command_parse(command, count - used, words + used, arguments, err);
+    if (!status)
+        return command->run(arguments, err);
+    size_t length = strlen(err->message);
+    snprintf(err->message + length, sizeof err->message - length, "; see 'lightmill %s --help'",
+             command->name);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        list_commands(stderr);
+        return 2;
+    }
+    /* A limit on file size is then an error that is reported and cleaned up after. */
+    signal(SIGXFSZ, SIG_IGN);
+    lm_error err = {0};
+    lm_status status = run(argc - 1, argv + 1, &err);
+    lm_terminal_clear();
+    if (!status && (fflush(stdout) != 0 || ferror(stdout)))
+        status = LM_FAIL_ERRNO(&err, "cannot write the result");
+    if (status)
+        fprintf(stderr, "lightmill: %s\n", err.message);
+    return status == LM_OK ? 0 : status == LM_BAD_USAGE ? 2 : 1;
+}

@@ -1,0 +1,41 @@
+#include "core/geometry.h"
+
+lm_mat3 lm_mat3_diagonal(double x, double y, double z) {
+    return (lm_mat3){{{x, 0, 0}, {0, y, 0}, {0, 0, z}}};
+}
+
+lm_mat3 lm_mat3_multiply(lm_mat3 a, lm_mat3 b) {
+    lm_mat3 product = {0};
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            for (int k = 0; k < 3; k++)
+                product.m[i][j] += a.m[i][k] * b.m[k][j];
+    return product;
+}
+
+lm_mat3 lm_mat3_transpose(lm_mat3 a) {
+    lm_mat3 turned;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            turned.m[i][j] = a.m[j][i];
+    return turned;
+}
+
+double lm_mat3_determinant(lm_mat3 a) {
+    lm_vec3 rows[3];
+    for (int i = 0; i < 3; i++)
+        rows[i] = (lm_vec3){a.m[i][0], a.m[i][1], a.m[i][2]};
+    return lm_vec3_dot(rows[0], lm_vec3_cross(rows[1], rows[2]));
+}
+
+lm_mat3 lm_mat3_pose(double yaw, double pitch, double roll) {
+    lm_mat3 y = {{{cos(yaw), 0, -sin(yaw)}, {0, 1, 0}, {sin(yaw), 0, cos(yaw)}}};
+    lm_mat3 x = {{{1, 0, 0}, {0, cos(pitch), -sin(pitch)}, {0, sin(pitch), cos(pitch)}}};
+    lm_mat3 z = {{{cos(roll), sin(roll), 0}, {-sin(roll), cos(roll), 0}, {0, 0, 1}}};
+    return lm_mat3_multiply(y, lm_mat3_multiply(x, z));
+}
+
+void lm_mat3_store(lm_mat3 a, float out[9]) {
+    for (int i = 0; i < 9; i++)
+        out[i] = (float)a.m[i / 3][i % 3];
+}

@@ -1,0 +1,16 @@
+/* Resizing. Every new pixel is an average with positive weights, so nothing rings around a sun, an
+ * even image stays even, and the total of light is kept. Any number of channels. */
+#ifndef LM_CORE_RESIZE_H
+#define LM_CORE_RESIZE_H
+
+#include "core/image.h"
+
+/* A flat picture. */
+lm_status lm_resize(const lm_image *image, lm_size size, lm_image *out, lm_error *err) LM_CHECKED;
+/* A lat-long map: wraps at the seam, and weighs rows by solid angle, so flux is kept. */
+lm_status lm_resize_map(const lm_image *map, lm_size size, lm_image *out, lm_error *err) LM_CHECKED;
+/* The same with sharp edges: each new texel is the mean of exactly the area that it covers. */
+lm_status lm_resize_map_box(const lm_image *map, lm_size size, lm_image *out,
+                            lm_error *err) LM_CHECKED;
+
+#endif

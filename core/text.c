@@ -1,0 +1,49 @@
+#include "core/text.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/geometry.h"
+
+bool lm_text_number(const char **cursor, double *value) {
+    char *end;
+    /* glibc hands out one static object for the C locale, so this costs nothing. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    *value = strtod_l(*cursor, &end, plain);
+    freelocale(plain);
+    if (end == *cursor || !isfinite(*value))
+        return false;
+    *cursor = end + strspn(end, " \t");
+    return true;
+}
+
+static int folded(char letter) {
+    return letter == '-' ? '_' : letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+int lm_text_distance(const char *a, const char *b) {
+    enum { LONGEST = 64 };
+    int rows = (int)strnlen(a, LONGEST), columns = (int)strnlen(b, LONGEST);
+    unsigned char cost[LONGEST + 1][LONGEST + 1] = {0};
+    for (int i = 0; i <= rows; i++)
+        for (int j = 0; j <= columns; j++) {
+            int best = i + j;
+            if (i > 0 && j > 0) {
+                best = cost[i - 1][j - 1] + (folded(a[i - 1]) != folded(b[j - 1]));
+                best = LM_MIN(best, LM_MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
+            }
+            if (i > 1 && j > 1 && folded(a[i - 1]) == folded(b[j - 2]) &&
+                folded(a[i - 2]) == folded(b[j - 1]))
+                best = LM_MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = (unsigned char)best;
+        }
+    return cost[rows][columns];
+}
+
+bool lm_text_ends_with(const char *path, const char *suffix) {
+    size_t length = strlen(path), tail = strlen(suffix);
+    return length >= tail && strcasecmp(path + length - tail, suffix) == 0;
+}

@@ -1,0 +1,60 @@
+/* What a recipe gives the engine. It declares its fields, prepares a source once, and renders runs:
+ * fixed ranges of that source's samples. A sample depends on the config, the source and its own
+ * random stream, and on nothing else. */
+#ifndef LM_GEN_RECIPE_H
+#define LM_GEN_RECIPE_H
+
+#include "core/random.h"
+#include "formats/panorama.h"
+#include "store/fields.h"
+
+typedef struct {
+    int panorama_width; /* wider sources are reduced to this */
+    int run_length;     /* runs start at its multiples */
+    lm_hash inputs;     /* of any other files that the recipe read; goes into the plan */
+} lm_needs;
+
+typedef struct lm_run {
+    uint64_t seed;
+    lm_hash source;
+    int64_t first; /* the first sample's ordinal in its source */
+    int count;     /* at most the run length */
+    bool augment;  /* false in val and test, unless asked for */
+    /* The recipe fills `sample` and calls `emit`, `count` times and in order. Nothing in `sample`
+     * survives that call, and the pointer may change. */
+    uint8_t *sample;
+    lm_status (*emit)(struct lm_run *run, lm_error *err);
+} lm_run;
+
+static inline lm_random lm_run_random(const lm_run *run, int index) {
+    return lm_random_start(run->seed, run->source, (uint64_t)(run->first + index));
+}
+
+/* `state` is made once and `prepared` once a source; threads share both, and only read them. Each
+ * thread has its own `scratch`. Whatever a call leaves in its result pointer is released, even if
+ * the call fails, and the release functions accept NULL. */
+typedef struct {
+    const char *name, *summary;
+    const lm_option *options; /* the recipe's own keys of a config */
+    size_t settings_size;
+
+    /* Checks the settings and adds the fields; `state` may borrow from both. */
+    lm_status (*open)(const void *settings, lm_fields *fields, lm_needs *needs, void **state,
+                      lm_error *err);
+    void (*close)(void *state);
+
+    /* May take what it wants from `panorama`, which the caller then frees. */
+    lm_status (*prepare)(const void *state, lm_panorama *panorama, void **prepared, lm_error *err);
+    void (*release)(void *prepared);
+
+    lm_status (*create_scratch)(const void *state, void **scratch, lm_error *err);
+    void (*free_scratch)(void *scratch);
+
+    lm_status (*render)(const void *state, const void *prepared, void *scratch, lm_run *run,
+                        lm_error *err);
+} lm_recipe;
+
+/* Ends with NULL. */
+extern const lm_recipe *const lm_recipes[];
+
+#endif

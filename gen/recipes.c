@@ -1,0 +1,3 @@
+#include "gen/recipe.h"
+
+const lm_recipe *const lm_recipes[] = {NULL};

@@ -1,0 +1,71 @@
+/* The panoramas that a corpus is made from: each one's identity, scene and split. */
+#ifndef LM_SPLITS_CATALOGUE_H
+#define LM_SPLITS_CATALOGUE_H
+
+#include <jansson.h>
+
+#include "core/options.h"
+#include "core/progress.h"
+#include "formats/panorama.h"
+
+typedef enum { LM_TRAIN, LM_VAL, LM_TEST, LM_SPLITS } lm_split;
+
+static inline const char *lm_split_name(lm_split split) {
+    return split == LM_TRAIN ? "train" : split == LM_VAL ? "val" : "test";
+}
+
+typedef struct {
+    char *file;       /* where it is opened */
+    const char *path; /* the end of `file`: relative to its input folder */
+    lm_hash hash;
+    int scene;
+    lm_split split;
+    lm_size size;
+    lm_repairs repairs;
+} lm_source;
+
+typedef struct {
+    char *path, *reason;
+} lm_skipped;
+
+/* The `splits` group of a config. */
+typedef struct {
+    double val, test; /* shares of the scenes */
+    int64_t seed;
+} lm_split_settings;
+extern const lm_option lm_split_options[];
+
+/* Borrows its texts, which must outlive the catalogue. */
+typedef struct {
+    const char *const *inputs; /* folders, image files and lists of them */
+    int input_count;
+    lm_panorama_options panorama;
+    lm_split_settings splits;
+    bool skip_bad;
+    const char *cache;      /* NULL for the default folder */
+    double cache_gigabytes; /* 0 keeps no cache */
+    int threads;
+    const lm_progress *progress;
+} lm_catalogue_request;
+
+typedef struct {
+    lm_catalogue_request request;
+    int count, scenes, skipped_count;
+    lm_source *sources; /* by path, then hash */
+    lm_skipped *skipped;
+    struct lm_cache *cache;
+} lm_catalogue;
+
+/* Decodes each new file once, on all threads, and keeps its reduced panorama in the cache. */
+lm_status lm_catalogue_build(const lm_catalogue_request *request, lm_catalogue *catalogue,
+                             lm_error *err) LM_CHECKED;
+/* From the cache, or else from the file if its hash still holds: the same bytes either way. Any
+ * thread may call it. */
+lm_status lm_catalogue_load(const lm_catalogue *catalogue, int source, lm_panorama *panorama,
+                            lm_error *err) LM_CHECKED;
+void lm_catalogue_free(lm_catalogue *catalogue);
+
+/* A new {path, hash, scene, split, ...}, with no folder of this machine in it; or NULL. */
+json_t *lm_source_json(const lm_source *source);
+
+#endif

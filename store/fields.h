@@ -1,0 +1,53 @@
+/* The fields of a sample. In memory a sample is one block from lm_alloc, in which each field has
+ * its own offset, aligned to LM_SLACK and followed by at least that many spare bytes. */
+#ifndef LM_STORE_FIELDS_H
+#define LM_STORE_FIELDS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/options.h"
+
+typedef enum { LM_UINT8, LM_UINT16, LM_INT32, LM_INT64, LM_FLOAT32 } lm_type;
+
+enum { LM_MAX_FIELDS = 128, LM_MAX_RANK = 4, LM_MAX_FIELD_NAME = 64 };
+
+typedef struct {
+    char name[LM_MAX_FIELD_NAME]; /* "envmap", "front/image" */
+    lm_type type;
+    int shape[LM_MAX_RANK]; /* of one sample; unused axes are 0 */
+    /* Borrowed. `encoding` is "linear", "srgb", "gamma 2.4", "bits", "index" and the like. */
+    const char *meaning, *units, *encoding;
+    int mantissa_bits; /* a float field is rounded to this many; 0 keeps all */
+    bool optional;     /* stored only when asked for */
+    /* Set by lm_fields_add: */
+    bool stored;
+    size_t offset, bytes;
+} lm_field;
+
+typedef struct {
+    /* Names, or patterns with `*`. If `only` has any, it takes the place of the default fields. */
+    const lm_texts *only, *extra;
+    int count;
+    lm_field items[LM_MAX_FIELDS];
+    size_t sample_bytes;
+} lm_fields;
+
+/* Every sample starts with these two, which the engine fills. */
+enum { LM_FIELD_ID, LM_FIELD_SOURCE };
+
+/* Either list may be NULL; both are borrowed. */
+void lm_fields_start(lm_fields *fields, const lm_texts *only, const lm_texts *extra);
+/* `*added` points into `fields`. A field that is not stored still has its room in the sample. */
+lm_status lm_fields_add(lm_fields *fields, lm_field field, const lm_field **added,
+                        lm_error *err) LM_CHECKED;
+/* Refuses a name in either list that matched no field, and offers the nearest. */
+lm_status lm_fields_check(const lm_fields *fields, lm_error *err) LM_CHECKED;
+/* Rounds the stored float fields to their mantissa bits, in place. */
+void lm_fields_round(const lm_fields *fields, uint8_t *sample);
+
+static inline void *lm_field_in(const lm_field *field, const uint8_t *sample) {
+    return (uint8_t *)sample + field->offset;
+}
+
+#endif
