@@ -11,6 +11,8 @@
 typedef enum { LM_UINT8, LM_UINT16, LM_INT32, LM_INT64, LM_FLOAT32 } lm_type;
 
 enum { LM_MAX_FIELDS = 128, LM_MAX_RANK = 4, LM_MAX_FIELD_NAME = 64 };
+/* Of one field in one sample. */
+#define LM_MAX_FIELD_BYTES ((size_t)1 << 30)
 
 typedef struct {
     char name[LM_MAX_FIELD_NAME]; /* "envmap", "front/image" */
@@ -33,7 +35,8 @@ typedef struct {
     size_t sample_bytes;
 } lm_fields;
 
-/* Every sample starts with these two, which the engine fills. */
+/* Every sample starts with these two, which the engine fills: an int64 and an int32, always stored.
+ */
 enum { LM_FIELD_ID, LM_FIELD_SOURCE };
 
 /* Either list may be NULL; both are borrowed. */
@@ -45,7 +48,18 @@ lm_status lm_fields_add(lm_fields *fields, lm_field field, const lm_field **adde
 lm_status lm_fields_check(const lm_fields *fields, lm_error *err) LM_CHECKED;
 /* Rounds the stored float fields to their mantissa bits, in place. */
 void lm_fields_round(const lm_fields *fields, uint8_t *sample);
+/* NULL if there is none of that name. */
+const lm_field *lm_fields_find(const lm_fields *fields, const char *name);
 
+size_t lm_type_size(lm_type type);
+/* As NumPy spells it. */
+const char *lm_type_name(lm_type type);
+/* The axes of one sample: 0 for a single number. */
+int lm_field_rank(const lm_field *field);
+
+static inline size_t lm_field_values(const lm_field *field) {
+    return field->bytes / lm_type_size(field->type);
+}
 static inline void *lm_field_in(const lm_field *field, const uint8_t *sample) {
     return (uint8_t *)sample + field->offset;
 }

@@ -1,0 +1,130 @@
+#include "store/fields.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "store/bytes.h"
+
+static const struct {
+    const char *name;
+    size_t size;
+} types[] = {
+    [LM_UINT8] = {"uint8", 1}, [LM_UINT16] = {"uint16", 2},   [LM_INT32] = {"int32", 4},
+    [LM_INT64] = {"int64", 8}, [LM_FLOAT32] = {"float32", 4},
+};
+
+size_t lm_type_size(lm_type type) {
+    return types[type].size;
+}
+
+const char *lm_type_name(lm_type type) {
+    return types[type].name;
+}
+
+int lm_field_rank(const lm_field *field) {
+    int rank = 0;
+    while (rank < LM_MAX_RANK && field->shape[rank] > 0)
+        rank++;
+    return rank;
+}
+
+/* Stops growing once past the limit, so that it cannot overflow. */
+static size_t size_of(const lm_field *field) {
+    size_t bytes = lm_type_size(field->type);
+    for (int axis = 0; axis < lm_field_rank(field) && bytes <= LM_MAX_FIELD_BYTES; axis++)
+        bytes *= (size_t)field->shape[axis];
+    return bytes;
+}
+
+static const lm_field *append(lm_fields *fields, lm_field field, bool stored) {
+    field.stored = stored;
+    field.offset = fields->sample_bytes;
+    field.bytes = size_of(&field);
+    fields->sample_bytes += (field.bytes + 2 * LM_SLACK - 1) / LM_SLACK * LM_SLACK;
+    fields->items[fields->count] = field;
+    return &fields->items[fields->count++];
+}
+
+void lm_fields_start(lm_fields *fields, const lm_texts *only, const lm_texts *extra) {
+    static const lm_field first[] = {
+        [LM_FIELD_ID] = {"id", LM_INT64, .meaning = "unique sample id", .encoding = "index"},
+        [LM_FIELD_SOURCE] = {"source", LM_INT32, .meaning = "index into the corpus's sources",
+                             .encoding = "index"},
+    };
+    *fields = (lm_fields){.only = only, .extra = extra};
+    for (size_t i = 0; i < LM_COUNT(first); i++)
+        append(fields, first[i], true);
+}
+
+static bool matches(const char *pattern, const char *name) {
+    return fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+}
+
+static bool listed(const lm_texts *patterns, const char *name) {
+    for (int i = 0; patterns && i < patterns->count; i++)
+        if (matches(patterns->items[i], name))
+            return true;
+    return false;
+}
+
+/* Whether they are the same, or one is the other's group. */
+static bool clash(const char *a, const char *b) {
+    while (*a && *a == *b)
+        a++, b++;
+    return *a == *b || (!*a && *b == '/') || (!*b && *a == '/');
+}
+
+lm_status lm_fields_add(lm_fields *fields, lm_field field, const lm_field **added, lm_error *err) {
+    if (fields->count == LM_MAX_FIELDS)
+        return LM_FAIL(err, LM_BAD_USAGE, "field '%s': a sample may have only %d fields",
+                       field.name, LM_MAX_FIELDS);
+    if (size_of(&field) > LM_MAX_FIELD_BYTES)
+        return LM_FAIL(err, LM_BAD_USAGE, "field '%s': more than %zu MiB a sample; make it smaller",
+                       field.name, LM_MAX_FIELD_BYTES >> 20);
+    for (int i = 0; i < fields->count; i++)
+        if (clash(field.name, fields->items[i].name))
+            return LM_FAIL(err, LM_BAD_USAGE, "field '%s' clashes with field '%s'; rename one",
+                           field.name, fields->items[i].name);
+    bool chosen =
+        fields->only && fields->only->count ? listed(fields->only, field.name) : !field.optional;
+    *added = append(fields, field, chosen || listed(fields->extra, field.name));
+    return LM_OK;
+}
+
+static lm_status check_pattern(const lm_fields *fields, const char *pattern, lm_error *err) {
+    const char *nearest = fields->items[0].name;
+    for (int i = 0; i < fields->count; i++) {
+        const char *name = fields->items[i].name;
+        if (matches(pattern, name))
+            return LM_OK;
+        if (lm_text_distance(pattern, name) < lm_text_distance(pattern, nearest))
+            nearest = name;
+    }
+    return LM_FAIL(err, LM_BAD_USAGE, "there is no field '%s'; did you mean '%s'?", pattern,
+                   nearest);
+}
+
+lm_status lm_fields_check(const lm_fields *fields, lm_error *err) {
+    const lm_texts *lists[] = {fields->only, fields->extra};
+    for (size_t list = 0; list < LM_COUNT(lists); list++)
+        for (int i = 0; lists[list] && i < lists[list]->count; i++)
+            LM_TRY(check_pattern(fields, lists[list]->items[i], err));
+    return LM_OK;
+}
+
+void lm_fields_round(const lm_fields *fields, uint8_t *sample) {
+    for (int i = 0; i < fields->count; i++) {
+        const lm_field *field = &fields->items[i];
+        int bits = field->mantissa_bits;
+        if (field->stored && field->type == LM_FLOAT32 && bits > 0 && bits < 23)
+            lm_byte_kernels_get()->round(lm_field_in(field, sample), lm_field_values(field), bits);
+    }
+}
+
+const lm_field *lm_fields_find(const lm_fields *fields, const char *name) {
+    for (int i = 0; i < fields->count; i++)
+        if (strcmp(fields->items[i].name, name) == 0)
+            return &fields->items[i];
+    return NULL;
+}
