@@ -1,5 +1,5 @@
 /* Resizing. Every new pixel is an average with positive weights, so nothing rings around a sun, an
- * even image stays even, and the total of light is kept. Any number of channels. */
+ * even image stays even, and the total of light is kept. Up to four channels. */
 #ifndef LM_CORE_RESIZE_H
 #define LM_CORE_RESIZE_H
 
