@@ -11,6 +11,11 @@ typedef struct {
     /* To the nearest float with 1 to 22 mantissa bits, ties to even. What would be infinite becomes
      * the largest such float; NaN stays. */
     void (*round)(float *values, size_t count, int mantissa_bits);
+    /* HDF5's shuffle of `count` values of `size` bytes: all first bytes, then all second bytes. */
+    void (*shuffle)(const uint8_t *values, size_t count, size_t size, uint8_t *planes);
+    void (*unshuffle)(const uint8_t *planes, size_t count, size_t size, uint8_t *values);
+    /* HDF5's Fletcher32. */
+    uint32_t (*checksum)(const uint8_t *bytes, size_t size);
 } lm_byte_kernels;
 LM_DECLARE_KERNELS(lm_byte_kernels)
 

@@ -60,6 +60,10 @@ int lm_field_rank(const lm_field *field);
 static inline size_t lm_field_values(const lm_field *field) {
     return field->bytes / lm_type_size(field->type);
 }
+/* A few numbers, such as a matrix, rather than an image. */
+static inline bool lm_field_is_small(const lm_field *field) {
+    return lm_field_values(field) <= 64;
+}
 static inline void *lm_field_in(const lm_field *field, const uint8_t *sample) {
     return (uint8_t *)sample + field->offset;
 }

@@ -6,10 +6,8 @@
 #include <jansson.h>
 
 #include "core/hash.h"
+#include "store/chunk.h"
 #include "store/fields.h"
-
-typedef enum { LM_ZSTD, LM_DEFLATE, LM_UNCOMPRESSED } lm_compression;
-#define LM_COMPRESSIONS "zstd|deflate|none"
 
 /* One sample's stored fields as they go to disk. Start it zeroed; packing reuses its memory. */
 typedef struct {
@@ -23,6 +21,7 @@ typedef struct lm_packer lm_packer;
 /* Borrows `fields`. */
 lm_status lm_packer_create(const lm_fields *fields, lm_compression compression, lm_packer **packer,
                            lm_error *err) LM_CHECKED;
+/* Stores the values as they are: call lm_fields_round first. */
 lm_status lm_packer_pack(lm_packer *packer, const uint8_t *sample, lm_packed *packed,
                          lm_error *err) LM_CHECKED;
 void lm_packer_free(lm_packer *packer);
@@ -30,8 +29,9 @@ void lm_packer_free(lm_packer *packer);
 /* One thread at a time may use a shard. Different shards may be in use at once. */
 typedef struct lm_shard lm_shard;
 
-/* Starts a file at `path`, which is a temporary name. Each member of `attributes` becomes an
- * attribute of the file: strings and integers as they are, anything else as JSON text. */
+/* Starts a file at `path`, which is a temporary name, and borrows `fields`. Each member of
+ * `attributes` becomes an attribute of the file: strings and integers as they are, anything else as
+ * JSON text. After a failed call, a shard can only be freed. */
 lm_status lm_shard_create(const char *path, const lm_fields *fields, lm_compression compression,
                           int64_t samples, const json_t *attributes, lm_shard **shard,
                           lm_error *err) LM_CHECKED;

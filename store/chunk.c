@@ -1,0 +1,115 @@
+#include "store/chunk.h"
+
+#include <libdeflate.h>
+#include <string.h>
+#define ZSTD_STATIC_LINKING_ONLY
+#include <zstd.h>
+
+#include "store/bytes.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "values go to disk as they are in memory");
+
+void lm_codec_free(lm_codec *codec) {
+    ZSTD_freeCCtx(codec->zstd_encoder);
+    ZSTD_freeDCtx(codec->zstd_decoder);
+    libdeflate_free_compressor(codec->deflater);
+    libdeflate_free_decompressor(codec->inflater);
+    free(codec->planes);
+    *codec = (lm_codec){0};
+}
+
+/* More than either compressor adds to noise. */
+size_t lm_chunk_bound(lm_chunk_form form) {
+    return form.bytes + form.bytes / 128 + 256;
+}
+
+static size_t zstd_planes(lm_codec *codec, lm_chunk_form form, const uint8_t *planes,
+                          uint8_t *chunk) {
+    if (!codec->zstd_encoder && !(codec->zstd_encoder = ZSTD_createCCtx()))
+        return 0;
+    ZSTD_CCtx *z = codec->zstd_encoder;
+    ZSTD_CCtx_reset(z, ZSTD_reset_session_only);
+    ZSTD_CCtx_setParameter(z, ZSTD_c_compressionLevel, -100);
+    ZSTD_CCtx_setParameter(z, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
+    ZSTD_CCtx_setPledgedSrcSize(z, form.bytes);
+    ZSTD_outBuffer out = {chunk, lm_chunk_bound(form) - LM_CHECKSUM_BYTES, 0};
+    for (size_t plane = 1; plane <= form.planes; plane++) {
+        size_t count = form.bytes / form.planes;
+        ZSTD_inBuffer in = {planes, plane * count, (plane - 1) * count};
+        if (ZSTD_compressStream2(z, &out, &in, plane < form.planes ? ZSTD_e_flush : ZSTD_e_end))
+            return 0;
+    }
+    return out.pos;
+}
+
+/* The compressed size, or 0 for a lack of memory. */
+static size_t compress(lm_codec *codec, lm_chunk_form form, const uint8_t *planes, uint8_t *chunk) {
+    if (form.compression == LM_ZSTD)
+        return zstd_planes(codec, form, planes, chunk);
+    if (form.compression == LM_UNCOMPRESSED) {
+        memcpy(chunk, planes, form.bytes);
+        return form.bytes;
+    }
+    if (!codec->deflater && !(codec->deflater = libdeflate_alloc_compressor(LM_DEFLATE_LEVEL)))
+        return 0;
+    return libdeflate_zlib_compress(codec->deflater, planes, form.bytes, chunk,
+                                    lm_chunk_bound(form) - LM_CHECKSUM_BYTES);
+}
+
+size_t lm_chunk_seal(uint8_t *chunk, size_t size) {
+    uint32_t checksum = lm_byte_kernels_get()->checksum(chunk, size);
+    memcpy(chunk + size, &checksum, LM_CHECKSUM_BYTES);
+    return size + LM_CHECKSUM_BYTES;
+}
+
+lm_status lm_chunk_encode(lm_codec *codec, lm_chunk_form form, const uint8_t *values,
+                          uint8_t *chunk, size_t *size, lm_error *err) {
+    if (form.planes > 1) {
+        LM_TRY(lm_reserve(&codec->planes, &codec->capacity, form.bytes, 1, err));
+        lm_byte_kernels_get()->shuffle(values, form.bytes / form.planes, form.planes,
+                                       codec->planes);
+        values = codec->planes;
+    }
+    size_t compressed = compress(codec, form, values, chunk);
+    if (!compressed)
+        return LM_FAIL_MEMORY(err);
+    *size = lm_chunk_seal(chunk, compressed);
+    return LM_OK;
+}
+
+static lm_status decompress(lm_codec *codec, lm_chunk_form form, const uint8_t *chunk, size_t size,
+                            uint8_t *planes, lm_error *err) {
+    size_t got = 0;
+    if (form.compression == LM_ZSTD) {
+        if (!codec->zstd_decoder && !(codec->zstd_decoder = ZSTD_createDCtx()))
+            return LM_FAIL_MEMORY(err);
+        got = ZSTD_decompressDCtx(codec->zstd_decoder, planes, form.bytes, chunk, size);
+    } else if (form.compression == LM_DEFLATE) {
+        if (!codec->inflater && !(codec->inflater = libdeflate_alloc_decompressor()))
+            return LM_FAIL_MEMORY(err);
+        if (libdeflate_zlib_decompress(codec->inflater, chunk, size, planes, form.bytes, &got))
+            got = 0;
+    } else if (size == form.bytes) {
+        memcpy(planes, chunk, got = size);
+    }
+    if (got != form.bytes)
+        return LM_FAIL(err, LM_BAD_DATA, "its chunk does not unpack to %zu bytes", form.bytes);
+    return LM_OK;
+}
+
+lm_status lm_chunk_decode(lm_codec *codec, lm_chunk_form form, const uint8_t *chunk, size_t size,
+                          uint8_t *values, lm_error *err) {
+    if (size <= LM_CHECKSUM_BYTES)
+        return LM_FAIL(err, LM_BAD_DATA, "its chunk is empty");
+    size -= LM_CHECKSUM_BYTES;
+    uint32_t checksum = lm_byte_kernels_get()->checksum(chunk, size);
+    if (memcmp(&checksum, chunk + size, LM_CHECKSUM_BYTES) != 0)
+        return LM_FAIL(err, LM_BAD_DATA, "its checksum is wrong");
+    if (form.planes == 1)
+        return decompress(codec, form, chunk, size, values, err);
+    LM_TRY(lm_reserve(&codec->planes, &codec->capacity, form.bytes, 1, err));
+    LM_TRY(decompress(codec, form, chunk, size, codec->planes, err));
+    lm_byte_kernels_get()->unshuffle(codec->planes, form.bytes / form.planes, form.planes, values);
+    return LM_OK;
+}

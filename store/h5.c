@@ -1,0 +1,135 @@
+#include "store/h5.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "store/zstd_filter.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+int lm_h5_lock(void) {
+    static bool started;
+    pthread_mutex_lock(&lock);
+    /* HDF5's clean-up at exit crashes on a file whose closing failed. */
+    if (!started)
+        H5dont_atexit();
+    /* Each thread has its own setting. */
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    /* Else HDF5 would look for a plugin, and write that one's name into the file. */
+    if (!started)
+        started = H5Zregister(&lm_zstd_filter) >= 0;
+    return 0;
+}
+
+void lm_h5_unlock(const int *locked __attribute__((unused))) {
+    pthread_mutex_unlock(&lock);
+}
+
+void lm_h5_free(lm_h5 *handle) {
+    if (*handle > 0)
+        H5Idec_ref(*handle);
+    *handle = H5I_INVALID_HID;
+}
+
+typedef struct {
+    lm_error *err;
+    int system_code;
+} failure;
+
+/* errno itself does not survive HDF5's error handling, but the innermost message quotes it. */
+static herr_t describe_innermost(unsigned depth, const H5E_error2_t *entry, void *context) {
+    static const char label[] = "errno = ";
+    failure *found = context;
+    if (depth > 0)
+        return 0;
+    const char *code = strstr(entry->desc, label);
+    char buffer[128];
+    found->system_code = code ? (int)strtol(code + strlen(label), NULL, 10) : 0;
+    lm_error_set(found->err, "%s",
+                 code ? strerror_r(found->system_code, buffer, sizeof buffer) : entry->desc);
+    return 0;
+}
+
+lm_status lm_h5_fail(lm_error *err) {
+    failure found = {err, 0};
+    lm_error_set(err, "HDF5 failed");
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, describe_innermost, &found);
+    return found.system_code ? LM_SYSTEM : LM_BAD_DATA;
+}
+
+lm_status lm_h5_access(lm_h5 *access, lm_error *err) {
+    LM_H5_TRY(*access = H5Pcreate(H5P_FILE_ACCESS), err);
+    LM_H5_TRY(H5Pset_fapl_sec2(*access), err);
+    LM_H5_TRY(H5Pset_libver_bounds(*access, H5F_LIBVER_V110, H5F_LIBVER_V110), err);
+    /* Locks fail on many cluster file systems, and a published shard never changes. */
+    LM_H5_TRY(H5Pset_file_locking(*access, false, true), err);
+    return LM_OK;
+}
+
+hid_t lm_h5_type(lm_type type) {
+    const hid_t types[] = {
+        [LM_UINT8] = H5T_STD_U8LE,  [LM_UINT16] = H5T_STD_U16LE,   [LM_INT32] = H5T_STD_I32LE,
+        [LM_INT64] = H5T_STD_I64LE, [LM_FLOAT32] = H5T_IEEE_F32LE,
+    };
+    return types[type];
+}
+
+static lm_status write_attribute(hid_t owner, const char *name, hid_t type, const void *value,
+                                 lm_error *err) {
+    LM_AUTO(lm_h5) space = 0, attribute = 0;
+    LM_H5_TRY(space = H5Screate(H5S_SCALAR), err);
+    LM_H5_TRY(attribute = H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT), err);
+    LM_H5_TRY(H5Awrite(attribute, type, value), err);
+    return LM_OK;
+}
+
+/* Of variable length, which h5py gives as str rather than bytes. */
+lm_status lm_h5_write_text(hid_t owner, const char *name, const char *text, lm_error *err) {
+    LM_AUTO(lm_h5) type = 0;
+    LM_H5_TRY(type = H5Tcopy(H5T_C_S1), err);
+    LM_H5_TRY(H5Tset_size(type, H5T_VARIABLE), err);
+    LM_H5_TRY(H5Tset_cset(type, H5T_CSET_UTF8), err);
+    return write_attribute(owner, name, type, &text, err);
+}
+
+lm_status lm_h5_write_integer(hid_t owner, const char *name, int64_t value, lm_error *err) {
+    return write_attribute(owner, name, lm_h5_type(LM_INT64), &value, err);
+}
+
+/* NULL for any other kind of attribute. */
+static lm_status read_attribute(hid_t owner, const char *name, json_t **value, lm_error *err) {
+    LM_AUTO(lm_h5) attribute = 0, type = 0, space = 0;
+    LM_H5_TRY(attribute = H5Aopen(owner, name, H5P_DEFAULT), err);
+    LM_H5_TRY(type = H5Aget_type(attribute), err);
+    LM_H5_TRY(space = H5Aget_space(attribute), err);
+    if (H5Sget_simple_extent_npoints(space) != 1)
+        return LM_OK;
+    if (H5Tget_class(type) == H5T_INTEGER) {
+        int64_t number;
+        LM_H5_TRY(H5Aread(attribute, lm_h5_type(LM_INT64), &number), err);
+        *value = json_integer(number);
+    } else if (H5Tis_variable_str(type) > 0) {
+        char *text;
+        LM_H5_TRY(H5Aread(attribute, type, &text), err);
+        *value = json_string(text);
+        H5free_memory(text);
+    }
+    return LM_OK;
+}
+
+static herr_t note_name(hid_t owner __attribute__((unused)), const char *name,
+                        const H5A_info_t *facts __attribute__((unused)), void *names) {
+    return json_object_set_new(names, name, json_null());
+}
+
+lm_status lm_h5_read_attributes(hid_t owner, json_t *object, lm_error *err) {
+    json_auto_t *names = json_object();
+    LM_H5_TRY(H5Aiterate2(owner, H5_INDEX_NAME, H5_ITER_INC, NULL, note_name, names), err);
+    for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at)) {
+        json_t *value = NULL;
+        LM_TRY(read_attribute(owner, json_object_iter_key(at), &value, err));
+        if (value && json_object_set_new(object, json_object_iter_key(at), value) != 0)
+            return LM_FAIL_MEMORY(err);
+    }
+    return LM_OK;
+}
