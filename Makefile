@@ -33,7 +33,7 @@ SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' -o -name '*.cpp'))
 KERNELS := $(filter %_kernels.c,$(SOURCES))
 PLUGIN_SOURCES := store/zstd_filter.c store/zstd_plugin.c
 OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(filter-out $(KERNELS) store/zstd_plugin.c,$(SOURCES))) \
-    $(foreach set,$(KERNEL_SETS),$(KERNELS:%=$(BUILD)/obj/%.$(set).o))
+    $(foreach set,$(KERNEL_SETS),$(KERNELS:%=$(BUILD)/obj/%.$(set).o)) $(BUILD)/obj/configs.o
 CLI_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard cli/*.c cli/commands/*.c)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 TOOLS := $(patsubst bench/%.c,$(BUILD)/bench/%,$(wildcard bench/*.c))
@@ -62,6 +62,12 @@ $(BUILD)/obj/%.c.$(1).o: %.c
 	$$(COMPILE) -DLM_KERNEL_BUILD -ffp-contract=fast $(FLAGS_$(1)) -c $$< -o $$@
 endef
 $(foreach set,$(KERNEL_SETS),$(eval $(call kernel_rule,$(set))))
+
+# The folder is a prerequisite too, so that a removed config is noticed.
+$(BUILD)/obj/configs.o: scripts/embed-configs gen/config_file.h $(wildcard configs configs/*.yaml)
+	@mkdir -p $(@D)
+	scripts/embed-configs $(sort $(filter %.yaml,$^)) >$(@:.o=.c)
+	$(COMPILE) -c $(@:.o=.c) -o $@
 
 $(BUILD)/internal.a: $(OBJECTS)
 	$(RM) $@

@@ -20,6 +20,8 @@ static const char *value_name(const lm_option *option) {
         return option->choices;
     case LM_OPTION_SIZE:
         return "WxH";
+    case LM_OPTION_PATH:
+        return "PATH";
     case LM_OPTION_TEXT:
     case LM_OPTION_TEXTS:
         return "TEXT";

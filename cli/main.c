@@ -74,9 +74,7 @@ static lm_status run(int count, char **words, lm_error *err) {
     lm_status status = lm_command_parse(command, count - used, words + used, arguments, err);
     if (!status)
         return command->run(arguments, err);
-    size_t length = strlen(err->message);
-    snprintf(err->message + length, sizeof err->message - length, "; see 'lightmill %s --help'",
-             command->name);
+    lm_error_append(err, "; see 'lightmill %s --help'", command->name);
     return status;
 }
 

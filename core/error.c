@@ -36,3 +36,11 @@ void lm_error_prefix(lm_error *err, const char *format, ...) {
     describe(err, cause.message, format, arguments);
     va_end(arguments);
 }
+
+void lm_error_append(lm_error *err, const char *format, ...) {
+    size_t used = strlen(err->message);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(err->message + used, sizeof err->message - used, format, arguments);
+    va_end(arguments);
+}

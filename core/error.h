@@ -23,6 +23,8 @@ void lm_error_set(lm_error *err, const char *format, ...) LM_PRINTF(2);
 void lm_error_set_errno(lm_error *err, const char *format, ...) LM_PRINTF(2);
 /* Puts a place, such as a file and line, and ": " before the message. */
 void lm_error_prefix(lm_error *err, const char *format, ...) LM_PRINTF(2);
+/* Adds to the end of the message. */
+void lm_error_append(lm_error *err, const char *format, ...) LM_PRINTF(2);
 
 #define LM_FAIL(err, status, ...) (lm_error_set(err, __VA_ARGS__), (status))
 #define LM_FAIL_ERRNO(err, ...) (lm_error_set_errno(err, __VA_ARGS__), LM_SYSTEM)

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -43,6 +44,36 @@ const char *lm_option_choice(const lm_option *option, int index, int *length) {
     return at;
 }
 
+const char *lm_option_form(const lm_option *option) {
+    static const char *const forms[] = {
+        [LM_OPTION_FLAG] = "true or false",
+        [LM_OPTION_INT] = "a whole number",
+        [LM_OPTION_LONG] = "a whole number",
+        [LM_OPTION_REAL] = "a number",
+        [LM_OPTION_TEXT] = "text",
+        [LM_OPTION_PATH] = "a path",
+        [LM_OPTION_SIZE] = "WIDTHxHEIGHT",
+        [LM_OPTION_REALS] = "a list of numbers",
+        [LM_OPTION_DISTRIBUTION] = "a number, [low, high], normal(mean, deviation) or choice(a, b)",
+        [LM_OPTION_TEXTS] = "a list of texts",
+        [LM_OPTION_GROUP] = "keys",
+        [LM_OPTION_NAMED] = "named entries",
+    };
+    return option->type == LM_OPTION_CHOICE ? option->choices : forms[option->type];
+}
+
+/* Keeps the 15 digits that JSON is written with, so that a value read back is the same value. */
+static bool scan_number(const char **cursor, double *value) {
+    if (!lm_text_number(cursor, value))
+        return false;
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.15g", *value);
+    if (*value != floor(*value))
+        *value = strtod(digits, NULL);
+    *value += 0.0; /* -0 is 0 */
+    return true;
+}
+
 static bool bounded(const lm_option *option) {
     return option->min != 0 || option->max != 0;
 }
@@ -57,7 +88,7 @@ static lm_status check_range(const lm_option *option, double value, lm_error *er
 static lm_status parse_real(const lm_option *option, const char *text, double *value,
                             lm_error *err) {
     const char *at = text;
-    if (!lm_text_number(&at, value) || *at)
+    if (!scan_number(&at, value) || *at)
         return LM_FAIL(err, LM_BAD_USAGE, "'%s' is not a number%s", text,
                        *at == ',' ? "; use a decimal point, and no thousands separator" : "");
     return check_range(option, *value, err);
@@ -111,7 +142,7 @@ static int scan_list(const char *at, double *values, int most) {
     int count = 0;
     do {
         at++;
-        if (count == most || !lm_text_number(&at, &values[count++]))
+        if (count == most || !scan_number(&at, &values[count++]))
             return 0;
     } while (*at == ',');
     return (*at == ']' || *at == ')') && !at[1] ? count : 0;
@@ -182,6 +213,8 @@ static lm_status parse_distribution(const lm_option *option, const char *text, l
         d->low = fmax(d->low - 4 * d->values[1], bounded(option) ? option->min : -INFINITY);
         d->high = fmin(d->high + 4 * d->values[1], bounded(option) ? option->max : INFINITY);
     }
+    if (d->low == d->high)
+        *d = (lm_distribution){LM_FIXED, 1, {d->low}, d->low, d->low};
     return LM_OK;
 }
 
@@ -197,6 +230,7 @@ lm_status lm_option_parse(const lm_option *option, const char *text, void *setti
     case LM_OPTION_REAL:
         return parse_real(option, text, value, err);
     case LM_OPTION_TEXT:
+    case LM_OPTION_PATH:
         *(const char **)value = text;
         return LM_OK;
     case LM_OPTION_CHOICE:

@@ -17,6 +17,7 @@ typedef enum {
     LM_OPTION_LONG,         /* int64_t */
     LM_OPTION_REAL,         /* double */
     LM_OPTION_TEXT,         /* const char * */
+    LM_OPTION_PATH,         /* const char *; in a config file, relative to that file */
     LM_OPTION_CHOICE,       /* int or enum: an index into `choices` */
     LM_OPTION_SIZE,         /* lm_size, written WxH */
     LM_OPTION_REALS,        /* double[count], written [a, b, ...] */
@@ -72,5 +73,7 @@ lm_status lm_option_parse(const lm_option *option, const char *text, void *setti
                           lm_error *err) LM_CHECKED;
 /* The name of choice `index`, which is `*length` bytes long, or NULL past the last. */
 const char *lm_option_choice(const lm_option *option, int index, int *length);
+/* What a value of this option looks like, as "a whole number". */
+const char *lm_option_form(const lm_option *option);
 
 #endif
