@@ -7,6 +7,9 @@
 
 #include "core/cpu.h"
 
+/* A flat area, grey or RGB, repeats the byte this far back. */
+enum { LM_REPEAT_DISTANCE = 3 };
+
 typedef struct {
     /* To the nearest float with 1 to 22 mantissa bits, ties to even. What would be infinite becomes
      * the largest such float; NaN stays. */
@@ -16,6 +19,9 @@ typedef struct {
     void (*unshuffle)(const uint8_t *planes, size_t count, size_t size, uint8_t *values);
     /* HDF5's Fletcher32. */
     uint32_t (*checksum)(const uint8_t *bytes, size_t size);
+    /* Sets bit i if the four bytes at 4 i come again LM_REPEAT_DISTANCE bytes later. It fills
+     * `words` / 64 + 1 groups, whose bits from `words` on are clear. */
+    void (*find_repeats)(const uint8_t *bytes, size_t words, uint64_t *groups);
 } lm_byte_kernels;
 LM_DECLARE_KERNELS(lm_byte_kernels)
 

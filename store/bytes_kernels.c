@@ -98,4 +98,20 @@ static uint32_t checksum(const uint8_t *bytes, size_t size) {
     return (uint32_t)(folded(sums.running * 256) << 16 | folded(sums.plain * 256));
 }
 
-LM_DEFINE_KERNELS(lm_byte_kernels) = {round_mantissas, shuffle, unshuffle, checksum};
+static void find_repeats(const uint8_t *bytes, size_t words, uint64_t *groups) {
+    for (; words >= 64; words -= 64) {
+        uint64_t bits = 0;
+#pragma GCC unroll 16
+        for (int i = 0; i < 64; i += LM_LANES, bytes += sizeof(lm_vi))
+            bits |=
+                (uint64_t)lm_vi_bits(lm_vi_load(bytes) == lm_vi_load(bytes + LM_REPEAT_DISTANCE))
+                << i;
+        *groups++ = bits;
+    }
+    uint64_t rest = 0;
+    for (size_t i = 0; i < words; i++, bytes += 4)
+        rest |= (uint64_t)(memcmp(bytes, bytes + LM_REPEAT_DISTANCE, 4) == 0) << i;
+    *groups = rest;
+}
+
+LM_DEFINE_KERNELS(lm_byte_kernels) = {round_mantissas, shuffle, unshuffle, checksum, find_repeats};

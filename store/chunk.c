@@ -2,10 +2,9 @@
 
 #include <libdeflate.h>
 #include <string.h>
-#define ZSTD_STATIC_LINKING_ONLY
-#include <zstd.h>
 
 #include "store/bytes.h"
+#include "store/zstd_frame.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "values go to disk as they are in memory");
@@ -24,37 +23,22 @@ size_t lm_chunk_bound(lm_chunk_form form) {
     return form.bytes + form.bytes / 128 + 256;
 }
 
-static size_t zstd_planes(lm_codec *codec, lm_chunk_form form, const uint8_t *planes,
-                          uint8_t *chunk) {
-    if (!codec->zstd_encoder && !(codec->zstd_encoder = ZSTD_createCCtx()))
-        return 0;
-    ZSTD_CCtx *z = codec->zstd_encoder;
-    ZSTD_CCtx_reset(z, ZSTD_reset_session_only);
-    ZSTD_CCtx_setParameter(z, ZSTD_c_compressionLevel, -100);
-    ZSTD_CCtx_setParameter(z, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
-    ZSTD_CCtx_setPledgedSrcSize(z, form.bytes);
-    ZSTD_outBuffer out = {chunk, lm_chunk_bound(form) - LM_CHECKSUM_BYTES, 0};
-    for (size_t plane = 1; plane <= form.planes; plane++) {
-        size_t count = form.bytes / form.planes;
-        ZSTD_inBuffer in = {planes, plane * count, (plane - 1) * count};
-        if (ZSTD_compressStream2(z, &out, &in, plane < form.planes ? ZSTD_e_flush : ZSTD_e_end))
-            return 0;
-    }
-    return out.pos;
-}
-
 /* The compressed size, or 0 for a lack of memory. */
 static size_t compress(lm_codec *codec, lm_chunk_form form, const uint8_t *planes, uint8_t *chunk) {
-    if (form.compression == LM_ZSTD)
-        return zstd_planes(codec, form, planes, chunk);
-    if (form.compression == LM_UNCOMPRESSED) {
-        memcpy(chunk, planes, form.bytes);
-        return form.bytes;
+    size_t room = lm_chunk_bound(form) - LM_CHECKSUM_BYTES;
+    if (form.compression == LM_ZSTD) {
+        if (!codec->zstd_encoder && !(codec->zstd_encoder = ZSTD_createCCtx()))
+            return 0;
+        return lm_zstd_frame(codec->zstd_encoder, planes, form.planes, form.bytes / form.planes,
+                             chunk, room);
     }
-    if (!codec->deflater && !(codec->deflater = libdeflate_alloc_compressor(LM_DEFLATE_LEVEL)))
-        return 0;
-    return libdeflate_zlib_compress(codec->deflater, planes, form.bytes, chunk,
-                                    lm_chunk_bound(form) - LM_CHECKSUM_BYTES);
+    if (form.compression == LM_DEFLATE) {
+        if (!codec->deflater && !(codec->deflater = libdeflate_alloc_compressor(LM_DEFLATE_LEVEL)))
+            return 0;
+        return libdeflate_zlib_compress(codec->deflater, planes, form.bytes, chunk, room);
+    }
+    memcpy(chunk, planes, form.bytes);
+    return form.bytes;
 }
 
 size_t lm_chunk_seal(uint8_t *chunk, size_t size) {
