@@ -38,13 +38,15 @@ typedef struct {
         LM_OPTION("out", TEXT, owner, out, NULL, help_text), .letter = 'o', .value_name = (what),  \
                                                              .required = true                      \
     }
-#define LM_CONFIG_OPTIONS(owner)                                                                   \
-    {LM_OPTION("config", TEXT, owner, config, NULL, "a YAML file, or a built-in config's name"),   \
-     .value_name = "CONFIG", .positional = true, .required = true},                                \
+#define LM_SET_OPTION(owner)                                                                       \
     {                                                                                              \
         LM_OPTION("set", TEXTS, owner, set, NULL, "change one key of the config"),                 \
             .value_name = "KEY=VALUE"                                                              \
     }
+#define LM_CONFIG_OPTIONS(owner)                                                                   \
+    {LM_OPTION("config", TEXT, owner, config, NULL, "a YAML file, or a built-in config's name"),   \
+     .value_name = "CONFIG", .positional = true, .required = true},                                \
+        LM_SET_OPTION(owner)
 
 /* Fills zeroed `arguments` from the words after the command's name. */
 lm_status lm_command_parse(const lm_command *command, int count, char **words, void *arguments,
