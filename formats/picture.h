@@ -15,6 +15,7 @@ typedef struct {
     lm_transfer transfer; /* auto: as the file is tagged, else sRGB */
     bool data;            /* a matte, mask or depth: no curve and no change of primaries */
     bool rgb;             /* always three channels: grey is repeated and alpha dropped */
+    bool opaque;          /* alpha is dropped, and colour is left as the file stores it */
 } lm_read_options;
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     lm_image image;
     int bits;           /* of an integer file's codes; 0 for float, RGBE and LogLuv */
     bool premultiplied; /* whether colour is already times alpha */
+    bool environment;   /* whether the file declared itself an environment map */
 } lm_picture;
 
 void lm_picture_free(lm_picture *picture);
@@ -41,17 +43,25 @@ bool lm_picture_is_named(const char *path);
 typedef struct {
     bool data; /* a matte, mask or depth: integer codes get no curve */
     int bits;  /* 8 or 16 for integer codes in PNG or TIFF; 0 for the format's default */
+    bool premultiplied; /* how a TIFF labels its alpha */
 } lm_write_options;
 
 /* Refuses, as bad usage, an extension that cannot be written. Call it before long work. */
 lm_status lm_picture_check_name(const char *path, lm_error *err) LM_CHECKED;
 /* Whether that extension's default is integer codes, so that radiance needs an exposure first. */
 bool lm_picture_is_display(const char *path);
-/* The file appears whole or not at all. `options` may be NULL. */
+/* How that extension stores colour beside alpha. */
+typedef enum { LM_ALPHA_NONE, LM_ALPHA_STRAIGHT, LM_ALPHA_PREMULTIPLIED, LM_ALPHA_EITHER } lm_alpha;
+lm_alpha lm_picture_alpha(const char *path);
+/* The file appears whole or not at all. Colour is never multiplied or divided by alpha, and a format
+ * without alpha drops it. `options` may be NULL. */
 lm_status lm_picture_write(const char *path, const lm_image *image, const lm_write_options *options,
                            lm_error *err) LM_CHECKED;
 /* Writes interleaved uint8 or uint16 codes, unchanged, as a PNG. */
 lm_status lm_picture_write_codes(const char *path, const void *codes, lm_size size, int channels,
                                  int bits, lm_error *err) LM_CHECKED;
+/* The same PNG in memory. */
+lm_status lm_png_encode(const void *codes, lm_size size, int channels, int bits, lm_bytes *png,
+                        lm_error *err) LM_CHECKED;
 
 #endif
