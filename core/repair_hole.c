@@ -1,0 +1,125 @@
+/* Finds the black hole that a tripod leaves at the bottom of a panorama. */
+#include <string.h>
+
+#include "core/colour.h"
+#include "core/repair_marks.h"
+#include "core/sphere.h"
+
+/* Degrees from the nadir. Black that reaches further is a floor, or the ground of a sky map. */
+#define FURTHEST 55.0
+/* Degrees. Black with less area than a cap of this radius is stray texels. */
+#define SMALLEST 2.0
+/* A ring belongs to the fringe if the next one out is brighter by this factor. */
+#define FRINGE_STEP 1.1
+/* A block of lossy compression, and the reach of a resizing filter. */
+enum { WIDEST_FRINGE = 12 };
+
+static bool is_black(const float texel[3]) {
+    return texel[0] + texel[1] + texel[2] == 0;
+}
+
+static bool has_black_bottom(const lm_image *map) {
+    for (int x = 0; x < map->width; x++)
+        if (is_black(lm_image_at(map, x, map->height - 1)))
+            return true;
+    return false;
+}
+
+/* Works upwards until a row has no black, or `top` is done. Returns the last row that it read. */
+static int mark_black(const lm_marked *marked, int top) {
+    int width = marked->map.width;
+    for (int y = marked->map.height - 1;; y--) {
+        uint8_t *marks = lm_marked_row(marked, y);
+        const float *row = lm_image_row(&marked->map, y);
+        for (int x = 0; x < width; x++)
+            if (is_black(row + 3 * x) && marks[x] == LM_MARK_SOUND)
+                marks[x] = LM_MARK_BLACK;
+        if (y == top || !memchr(marks, LM_MARK_BLACK, width))
+            return y;
+    }
+}
+
+/* The black texels that connect to the bottom row, as far up as row `top`. */
+static lm_status flood_black(const lm_marked *marked, int top, lm_region *black, lm_error *err) {
+    int bottom = marked->map.height - 1;
+    uint8_t *at = lm_marked_row(marked, mark_black(marked, top));
+    for (int x = 0; x < marked->map.width; x++)
+        if (lm_marked_row(marked, bottom)[x] == LM_MARK_BLACK)
+            LM_TRY(lm_region_flood(marked, x, bottom, black, err));
+    for (uint8_t *end = lm_marked_row(marked, bottom); (at = memchr(at, LM_MARK_BLACK, end - at));)
+        *at = LM_MARK_SOUND;
+    return LM_OK;
+}
+
+static bool is_hole(const lm_image *map, const lm_region *black, int top) {
+    double area = 0;
+    for (size_t i = 0; i < black->count; i++) {
+        lm_span span = black->spans[i];
+        if (span.y == top)
+            return false;
+        area += span.count * lm_sphere_texel_area(span.y, map->width, map->height);
+    }
+    return area >= 2 * LM_PI * (1 - cos(SMALLEST * LM_PI / 180)) &&
+           lm_region_texels(black) >= map->width;
+}
+
+/* The mean of the logarithm, which a lamp on the ring hardly moves. */
+static double ring_level(const lm_image *map, const lm_region *ring) {
+    const double darkest = 1e-12;
+    double sum = 0;
+    for (size_t i = 0; i < ring->count; i++) {
+        lm_span span = ring->spans[i];
+        for (int x = span.x; x < span.x + span.count; x++)
+            sum += log(lm_luminance(lm_image_at(map, x, span.y)) + darkest);
+    }
+    return sum / (double)lm_region_texels(ring);
+}
+
+static void erase(const lm_marked *marked, const lm_region *region) {
+    for (size_t i = 0; i < region->count; i++) {
+        lm_span span = region->spans[i];
+        memset(lm_image_at(&marked->map, span.x, span.y), 0, sizeof(float[3]) * span.count);
+    }
+    lm_region_mark(marked, region, LM_MARK_MISSING);
+}
+
+/* Resizing and lossy compression mix the hole's black into its rim, which would darken the whole
+ * fill. Rings join the hole for as long as the picture brightens outwards; a sharp hole gets none.
+ */
+static lm_status erase_fringe(const lm_marked *marked, const lm_region *hole, int64_t *texels,
+                              lm_error *err) {
+    LM_AUTO(lm_region) ring = {0};
+    LM_AUTO(lm_region) next = {0};
+    LM_TRY(lm_region_surround(marked, hole, &ring, err));
+    for (int left = LM_MIN(WIDEST_FRINGE, marked->map.height / 24); left > 0; left--) {
+        LM_TRY(lm_region_surround(marked, &ring, &next, err));
+        lm_region_mark(marked, &next, LM_MARK_SOUND);
+        if (!next.count ||
+            ring_level(&marked->map, &next) - ring_level(&marked->map, &ring) < log(FRINGE_STEP))
+            break;
+        erase(marked, &ring);
+        *texels += lm_region_texels(&ring);
+        lm_region_mark(marked, &next, LM_MARK_VISITED);
+        lm_region spare = ring;
+        ring = next;
+        next = spare;
+    }
+    lm_region_mark(marked, &ring, LM_MARK_SOUND);
+    return LM_OK;
+}
+
+lm_status lm_repair_find_hole(lm_marked *marked, int64_t *texels, lm_error *err) {
+    if (!has_black_bottom(&marked->map))
+        return LM_OK;
+    LM_TRY(lm_marked_prepare(marked, err));
+    /* The lowest row whose centre is too far from the nadir. */
+    int top = (int)(marked->map.height * (1 - FURTHEST / 180) - 0.5);
+    LM_AUTO(lm_region) black = {0};
+    LM_TRY(flood_black(marked, top, &black, err));
+    bool hole = is_hole(&marked->map, &black, top);
+    lm_region_mark(marked, &black, hole ? LM_MARK_MISSING : LM_MARK_SOUND);
+    if (!hole)
+        return LM_OK;
+    *texels = lm_region_texels(&black);
+    return erase_fringe(marked, &black, texels, err);
+}
