@@ -2,20 +2,21 @@
 #ifndef LM_FORMATS_PANORAMA_H
 #define LM_FORMATS_PANORAMA_H
 
+#include "core/repair.h"
 #include "formats/picture.h"
 
-/* Counts of texels in the file. */
-typedef struct {
-    int64_t nan, infinite, negative, hole;
-} lm_repairs;
+/* Of a file: the largest image as uncompressed RGBA doubles. */
+#define LM_PANORAMA_MAX_BYTES ((size_t)LM_IMAGE_MAX_PIXELS * sizeof(double[4]))
 
 typedef struct {
-    lm_image radiance; /* RGB lat-long, 2:1, finite and not negative */
+    /* RGB lat-long, finite and not negative. 2:1, but an odd width may be off by one. */
+    lm_image radiance;
     /* One byte a texel of `radiance`: 0 where any part of it was filled in or had no finite value,
      * else 1. NULL if all are 1. */
     uint8_t *valid;
     lm_size original;
-    lm_repairs repairs;
+    lm_repairs repairs; /* in texels of the file */
+    bool ldr;           /* the file holds integer codes */
 } lm_panorama;
 
 /* Zeroed is the default. */
@@ -24,9 +25,15 @@ typedef struct {
     bool allow_ldr; /* accept integer files, whose light is clipped */
 } lm_panorama_options;
 
+/* The size that a panorama has after reduction. */
+lm_size lm_panorama_reduced_size(lm_size original, int max_width);
+
 void lm_panorama_free(lm_panorama *panorama);
 /* `options` may be NULL. Errors name the file. */
 lm_status lm_panorama_read(const char *path, const lm_panorama_options *options,
                            lm_panorama *panorama, lm_error *err) LM_CHECKED;
+/* The same from a file's bytes, which it releases as early as it can; `path` is for errors. */
+lm_status lm_panorama_decode(lm_bytes *bytes, const char *path, const lm_panorama_options *options,
+                             lm_panorama *panorama, lm_error *err) LM_CHECKED;
 
 #endif
