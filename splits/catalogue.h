@@ -22,8 +22,10 @@ typedef struct {
     lm_split split;
     lm_size size;
     lm_repairs repairs;
+    bool ldr;
 } lm_source;
 
+/* A file that was left out. Both texts are UTF-8, and name no folder of this machine. */
 typedef struct {
     char *path, *reason;
 } lm_skipped;
@@ -35,7 +37,7 @@ typedef struct {
 } lm_split_settings;
 extern const lm_option lm_split_options[];
 
-/* Borrows its texts, which must outlive the catalogue. */
+/* Borrows its texts and `progress`, which must outlive the catalogue. */
 typedef struct {
     const char *const *inputs; /* folders, image files and lists of them */
     int input_count;
@@ -56,7 +58,8 @@ typedef struct {
     struct lm_cache *cache;
 } lm_catalogue;
 
-/* Decodes each new file once, on all threads, and keeps its reduced panorama in the cache. */
+/* Decodes each new file once, on all threads, and keeps its reduced panorama in the cache. A file
+ * that the cache knows is not opened. Repairs, copies and skipped files are noted. */
 lm_status lm_catalogue_build(const lm_catalogue_request *request, lm_catalogue *catalogue,
                              lm_error *err) LM_CHECKED;
 /* From the cache, or else from the file if its hash still holds: the same bytes either way. Any

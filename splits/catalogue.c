@@ -1,0 +1,192 @@
+#include "splits/catalogue.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "splits/assign.h"
+#include "splits/cache.h"
+#include "splits/inputs.h"
+#include "splits/source.h"
+#include "splits/survey.h"
+
+/* The first few of many files, for a message. */
+typedef struct {
+    int count;
+    char text[1700];
+} roll;
+
+static void roll_add(roll *r, const char *file, const char *remark, const char *more) {
+    enum { SHOWN = 4 };
+    size_t used = strlen(r->text);
+    if (r->count < SHOWN)
+        snprintf(r->text + used, sizeof r->text - used, "\n  %s: %s%s", file, remark, more);
+    else if (r->count == SHOWN)
+        snprintf(r->text + used, sizeof r->text - used, "\n  ...");
+    r->count++;
+}
+
+static const char *plural(int count) {
+    return count == 1 ? "" : "s";
+}
+
+static int by_path(const void *first, const void *second) {
+    const lm_source *a = first, *b = second;
+    int order = strcmp(a->path, b->path);
+    order = order ? order : lm_hash_compare(a->hash, b->hash);
+    return order ? order : strcmp(a->file, b->file);
+}
+
+static int by_hash(const void *a, const void *b) {
+    int order = lm_hash_compare(((const lm_source *)a)->hash, ((const lm_source *)b)->hash);
+    return order ? order : by_path(a, b);
+}
+
+static int by_skipped_path(const void *first, const void *second) {
+    const lm_skipped *a = first, *b = second;
+    int order = strcmp(a->path, b->path);
+    return order ? order : strcmp(a->reason, b->reason);
+}
+
+static lm_status find_sources(lm_catalogue *catalogue, lm_error *err) {
+    LM_AUTO(lm_inputs) inputs = {0};
+    for (int i = 0; i < catalogue->request.input_count; i++)
+        LM_TRY(lm_inputs_find(catalogue->request.inputs[i], &inputs, err));
+    if (!inputs.count)
+        return LM_FAIL(err, LM_BAD_USAGE, "no panoramas were named; give a folder, file or list");
+    catalogue->sources = lm_alloc(inputs.count, sizeof *catalogue->sources);
+    if (!catalogue->sources)
+        return LM_FAIL_MEMORY(err);
+    for (; inputs.count; inputs.count--) {
+        lm_input input = inputs.items[inputs.count - 1];
+        catalogue->sources[catalogue->count++] = (lm_source){input.file, input.path};
+    }
+    qsort(catalogue->sources, catalogue->count, sizeof(lm_source), by_path);
+    return LM_OK;
+}
+
+/* Moves the sources that have a reason, and those reasons, to `skipped`. */
+static lm_status set_aside(lm_catalogue *catalogue, char **reasons, roll *bad, lm_error *err) {
+    int found = catalogue->count;
+    lm_status status = LM_OK;
+    catalogue->count = 0;
+    for (int i = 0; i < found; i++) {
+        lm_source source = catalogue->sources[i];
+        if (!reasons[i]) {
+            catalogue->sources[catalogue->count++] = source;
+            continue;
+        }
+        roll_add(bad, source.file, reasons[i], "");
+        lm_skipped skipped = {lm_source_text(source.path), reasons[i]};
+        catalogue->skipped[catalogue->skipped_count++] = skipped;
+        free(source.file);
+        if (!skipped.path)
+            status = LM_FAIL_MEMORY(err);
+    }
+    return status;
+}
+
+static lm_status keep_good(lm_catalogue *catalogue, lm_error *err) {
+    int found = catalogue->count;
+    LM_AUTO_FREE char **reasons = lm_alloc_zeroed(found, sizeof *reasons);
+    catalogue->skipped = lm_alloc(found, sizeof *catalogue->skipped);
+    if (!reasons || !catalogue->skipped)
+        return LM_FAIL_MEMORY(err);
+    roll bad = {0};
+    lm_status surveyed = lm_survey(catalogue, reasons, err);
+    LM_TRY(set_aside(catalogue, reasons, &bad, err));
+    LM_TRY(surveyed);
+    if (!catalogue->count)
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "no usable panorama in %d file%s, so --skip-bad cannot help:%s", found,
+                       plural(found), bad.text);
+    if (bad.count && !catalogue->request.skip_bad)
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%d of %d files cannot be used; --skip-bad goes on without them:%s",
+                       bad.count, found, bad.text);
+    if (bad.count)
+        lm_progress_note(catalogue->request.progress, "skipped %d of %d files:%s", bad.count, found,
+                         bad.text);
+    qsort(catalogue->skipped, catalogue->skipped_count, sizeof(lm_skipped), by_skipped_path);
+    return LM_OK;
+}
+
+static void drop_copies(lm_catalogue *catalogue) {
+    lm_source *sources = catalogue->sources;
+    qsort(sources, catalogue->count, sizeof *sources, by_hash);
+    roll copies = {0};
+    int kept = 1;
+    for (int i = 1; i < catalogue->count; i++)
+        if (lm_hash_equal(sources[i].hash, sources[kept - 1].hash)) {
+            roll_add(&copies, sources[i].file, "the same bytes as ", sources[kept - 1].file);
+            free(sources[i].file);
+        } else {
+            sources[kept++] = sources[i];
+        }
+    catalogue->count = kept;
+    qsort(sources, kept, sizeof *sources, by_path);
+    if (copies.count)
+        lm_progress_note(catalogue->request.progress, "left out %d identical file%s:%s",
+                         copies.count, plural(copies.count), copies.text);
+}
+
+static void note_repairs(const lm_catalogue *catalogue) {
+    lm_repairs sum = {0};
+    int repaired = 0, holes = 0;
+    for (int i = 0; i < catalogue->count; i++) {
+        lm_repairs repairs = catalogue->sources[i].repairs;
+        sum.nan += repairs.nan;
+        sum.infinite += repairs.infinite;
+        sum.negative += repairs.negative;
+        holes += repairs.hole > 0;
+        repaired += repairs.negative || lm_repairs_invalidate(repairs);
+    }
+    if (repaired)
+        lm_progress_note(catalogue->request.progress,
+                         "repaired %d panorama%s: %" PRId64 " NaN, %" PRId64
+                         " infinite and %" PRId64 " negative texels, and %d tripod hole%s",
+                         repaired, plural(repaired), sum.nan, sum.infinite, sum.negative, holes,
+                         plural(holes));
+}
+
+/* Each file is a scene of its own. */
+static void number_scenes(lm_catalogue *catalogue) {
+    for (int i = 0; i < catalogue->count; i++)
+        catalogue->sources[i].scene = catalogue->scenes++;
+}
+
+static lm_status build(lm_catalogue *catalogue, lm_error *err) {
+    const lm_catalogue_request *request = &catalogue->request;
+    LM_TRY(lm_splits_check(&request->splits, err));
+    LM_TRY(find_sources(catalogue, err));
+    LM_TRY(lm_cache_open(request->cache, request->cache_gigabytes, &catalogue->cache, err));
+    LM_TRY(keep_good(catalogue, err));
+    lm_cache_report(catalogue->cache, request->progress);
+    drop_copies(catalogue);
+    note_repairs(catalogue);
+    number_scenes(catalogue);
+    return lm_splits_assign(catalogue, err);
+}
+
+lm_status lm_catalogue_build(const lm_catalogue_request *request, lm_catalogue *catalogue,
+                             lm_error *err) {
+    *catalogue = (lm_catalogue){.request = *request};
+    lm_status status = build(catalogue, err);
+    if (status)
+        lm_catalogue_free(catalogue);
+    return status;
+}
+
+void lm_catalogue_free(lm_catalogue *catalogue) {
+    lm_cache_report(catalogue->cache, catalogue->request.progress);
+    lm_cache_close(catalogue->cache);
+    for (int i = 0; i < catalogue->count; i++)
+        free(catalogue->sources[i].file);
+    for (int i = 0; i < catalogue->skipped_count; i++) {
+        free(catalogue->skipped[i].path);
+        free(catalogue->skipped[i].reason);
+    }
+    free(catalogue->sources);
+    free(catalogue->skipped);
+    *catalogue = (lm_catalogue){0};
+}

@@ -1,0 +1,145 @@
+#include "splits/inputs.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <search.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "formats/list.h"
+#include "formats/picture.h"
+
+enum { MOST_INPUTS = 10000000 };
+
+void lm_inputs_free(lm_inputs *inputs) {
+    for (size_t i = 0; i < inputs->count; i++)
+        free(inputs->items[i].file);
+    free(inputs->items);
+    *inputs = (lm_inputs){0};
+}
+
+static lm_status add(lm_inputs *inputs, const char *file, int relative, lm_error *err) {
+    if (inputs->count == MOST_INPUTS)
+        return LM_FAIL(err, LM_BAD_DATA, "%s: more than %d pictures; name fewer", file,
+                       MOST_INPUTS);
+    LM_TRY(lm_reserve(&inputs->items, &inputs->capacity, inputs->count + 1, sizeof(lm_input), err));
+    char *copy = strdup(file);
+    if (!copy)
+        return LM_FAIL_MEMORY(err);
+    inputs->items[inputs->count++] = (lm_input){copy, copy + relative};
+    return LM_OK;
+}
+
+typedef struct {
+    lm_inputs *inputs;
+    int relative;
+    void *seen; /* a tree of the folders' devices and inodes */
+} walk;
+
+static void walk_free(walk *w) {
+    tdestroy(w->seen, free);
+}
+
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+static lm_status see(walk *w, const char *folder, bool *is_new, lm_error *err) {
+    struct stat facts;
+    if (stat(folder, &facts) != 0)
+        return LM_FAIL_ERRNO(err, "%s: cannot open it", folder);
+    char *key = lm_format("%jx %jx", (uintmax_t)facts.st_dev, (uintmax_t)facts.st_ino);
+    char **kept = key ? tsearch(key, &w->seen, compare_texts) : NULL;
+    *is_new = kept && *kept == key;
+    if (!*is_new)
+        free(key);
+    return kept ? LM_OK : LM_FAIL_MEMORY(err);
+}
+
+/* A link to a folder that holds the input is a loop too, and would bring in its neighbours. */
+static lm_status see_ancestors(walk *w, const char *folder, lm_error *err) {
+    LM_AUTO_FREE char *real = realpath(folder, NULL);
+    if (!real)
+        return LM_FAIL_ERRNO(err, "%s: cannot open it", folder);
+    bool is_new;
+    for (char *slash; real[1] && (slash = strrchr(real, '/'));) {
+        slash[slash == real] = '\0';
+        LM_TRY(see(w, real, &is_new, err));
+    }
+    return LM_OK;
+}
+
+static int is_shown(const struct dirent *entry) {
+    return entry->d_name[0] != '.' && strcmp(entry->d_name, "lost+found") != 0;
+}
+
+/* By bytes, so that neither the disk nor the locale picks which route reaches a folder first. */
+static int compare_entries(const struct dirent **a, const struct dirent **b) {
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static lm_status walk_folder(walk *w, const char *folder, lm_error *err);
+
+static lm_status walk_entry(walk *w, const char *folder, const struct dirent *entry,
+                            lm_error *err) {
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    LM_AUTO_FREE char *path = lm_format("%s%s%s", folder, slash, entry->d_name);
+    if (!path)
+        return LM_FAIL_MEMORY(err);
+    if (entry->d_type == DT_DIR || (entry->d_type != DT_REG && lm_path_is_folder(path)))
+        return walk_folder(w, path, err);
+    return lm_picture_is_named(path) ? add(w->inputs, path, w->relative, err) : LM_OK;
+}
+
+static lm_status walk_folder(walk *w, const char *folder, lm_error *err) {
+    bool is_new;
+    LM_TRY(see(w, folder, &is_new, err));
+    if (!is_new)
+        return LM_OK;
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_shown, compare_entries);
+    /* As an input, a locked folder is reported or skipped with the files that cannot be read. */
+    if (count < 0 && errno == EACCES && (int)strlen(folder) > w->relative)
+        return add(w->inputs, folder, w->relative, err);
+    if (count < 0)
+        return LM_FAIL_ERRNO(err, "%s: cannot list this folder", folder);
+    lm_status status = LM_OK;
+    for (int i = 0; i < count; i++) {
+        if (!status)
+            status = walk_entry(w, folder, entries[i], err);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+static lm_status add_folder(lm_inputs *inputs, const char *folder, int relative, lm_error *err) {
+    LM_AUTO(walk) w = {inputs, relative};
+    LM_TRY(see_ancestors(&w, folder, err));
+    return walk_folder(&w, folder, err);
+}
+
+static lm_status add_listed(void *inputs, const char *file, int relative, lm_error *err) {
+    if (lm_path_is_folder(file))
+        return add_folder(inputs, file, relative, err);
+    bool apple_double = strncmp(lm_path_name(file), "._", 2) == 0;
+    return apple_double ? LM_OK : add(inputs, file, relative, err);
+}
+
+lm_status lm_inputs_find(const char *place, lm_inputs *inputs, lm_error *err) {
+    size_t before = inputs->count, length = strlen(place);
+    if (!lm_path_exists(place))
+        return LM_FAIL_ERRNO(err, "%s: cannot open it", place);
+    if (lm_path_is_folder(place))
+        LM_TRY(add_folder(inputs, place, length + (place[length - 1] != '/'), err));
+    else if (lm_picture_is_named(place))
+        LM_TRY(add(inputs, place, lm_path_name(place) - place, err));
+    else
+        LM_TRY(lm_list_read(place, add_listed, inputs, err));
+    if (inputs->count == before)
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s: no panoramas in it; name a folder or list of .exr, .hdr, .tif or .pfm "
+                       "files",
+                       place);
+    return LM_OK;
+}

@@ -1,0 +1,173 @@
+#include "splits/source.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "core/version.h"
+#include "splits/cache.h"
+
+/* Raise it when an entry's layout, or the result of decoding, repair or reduction, changes. */
+enum { ENTRY_VERSION = 1 };
+
+typedef enum { STAMP, RECORD, PIXELS } entry_kind;
+
+/* All that the catalogue learns from decoding a file. It has no padding. */
+typedef struct {
+    lm_size size;
+    lm_repairs repairs;
+    int64_t ldr;
+} record;
+
+/* Kernel sets round differently, and a hit must give the bytes that a miss would. */
+static lm_hash key(entry_kind kind, lm_hash subject, int width) {
+    int64_t terms[] = {ENTRY_VERSION, LM_RENDERER_VERSION, kind, width};
+    const char *kernels = kind == STAMP ? "" : lm_cpu_kernels_name();
+    lm_hash versions =
+        lm_hash_join(lm_hash_bytes(terms, sizeof terms), lm_hash_bytes(kernels, strlen(kernels)));
+    return lm_hash_join(versions, subject);
+}
+
+static lm_hash stamp(const struct stat *facts) {
+    int64_t terms[] = {facts->st_dev,         facts->st_ino,          facts->st_size,
+                       facts->st_mtim.tv_sec, facts->st_mtim.tv_nsec, facts->st_ctim.tv_sec,
+                       facts->st_ctim.tv_nsec};
+    return key(STAMP, lm_hash_bytes(terms, sizeof terms), 0);
+}
+
+/* Whether a write from now on must give the file another time than this. Disks that keep no
+ * fractions tick as slowly as every two seconds, and others with the kernel's timer. */
+static bool is_past(struct timespec time) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double age = difftime(now.tv_sec, time.tv_sec) + 1e-9 * (double)(now.tv_nsec - time.tv_nsec);
+    return fabs(age) > (time.tv_nsec ? 0.05 : 2.05);
+}
+
+static lm_cache_entry stamp_entry(const struct stat *facts, lm_hash *hash) {
+    return (lm_cache_entry){stamp(facts), {{(uint8_t *)hash, sizeof *hash}}};
+}
+
+static lm_cache_entry record_entry(lm_hash hash, record *r) {
+    return (lm_cache_entry){key(RECORD, hash, 0), {{(uint8_t *)r, sizeof *r}}};
+}
+
+static lm_cache_entry pixels_entry(lm_hash hash, const lm_panorama *panorama) {
+    const lm_image *map = &panorama->radiance;
+    return (lm_cache_entry){key(PIXELS, hash, map->width),
+                            {{(uint8_t *)map->pixels, lm_image_values(map) * sizeof(float)},
+                             {panorama->valid, panorama->valid ? lm_image_area(map) : 0}}};
+}
+
+static lm_size working_size(const lm_catalogue *catalogue, const lm_source *source) {
+    return lm_panorama_reduced_size(source->size, catalogue->request.panorama.max_width);
+}
+
+static void apply_record(const record *r, lm_source *source) {
+    source->size = r->size;
+    source->repairs = r->repairs;
+    source->ldr = r->ldr;
+}
+
+static bool recall_record(const lm_catalogue *catalogue, lm_source *source) {
+    record r;
+    lm_cache_entry entry = record_entry(source->hash, &r);
+    if (!lm_cache_get(catalogue->cache, &entry) ||
+        (r.ldr && !catalogue->request.panorama.allow_ldr))
+        return false;
+    apply_record(&r, source);
+    lm_cache_touch(catalogue->cache,
+                   key(PIXELS, source->hash, working_size(catalogue, source).width));
+    return true;
+}
+
+bool lm_source_recall(const lm_catalogue *catalogue, const struct stat *facts, lm_source *source) {
+    lm_cache_entry entry = stamp_entry(facts, &source->hash);
+    return lm_cache_get(catalogue->cache, &entry) && recall_record(catalogue, source);
+}
+
+static lm_status decode(const lm_catalogue *catalogue, const lm_source *source, lm_bytes *bytes,
+                        lm_panorama *panorama, lm_error *err) {
+    LM_TRY(lm_panorama_decode(bytes, source->file, &catalogue->request.panorama, panorama, err));
+    lm_cache_entry entry = pixels_entry(source->hash, panorama);
+    lm_cache_put(catalogue->cache, &entry);
+    return LM_OK;
+}
+
+lm_status lm_source_examine(const lm_catalogue *catalogue, const struct stat *facts,
+                            lm_source *source, lm_error *err) {
+    bool settled = is_past(facts->st_mtim) && is_past(facts->st_ctim);
+    LM_AUTO(lm_bytes) bytes = {0};
+    LM_TRY(lm_file_read(source->file, LM_PANORAMA_MAX_BYTES, &bytes, err));
+    source->hash = lm_hash_bytes(bytes.data, bytes.size);
+    struct stat after;
+    settled &= stat(source->file, &after) == 0 && lm_hash_equal(stamp(&after), stamp(facts));
+    if (!recall_record(catalogue, source)) {
+        LM_AUTO(lm_panorama) panorama = {0};
+        LM_TRY(decode(catalogue, source, &bytes, &panorama, err));
+        record r = {panorama.original, panorama.repairs, panorama.ldr};
+        lm_cache_entry entry = record_entry(source->hash, &r);
+        lm_cache_put(catalogue->cache, &entry);
+        apply_record(&r, source);
+    }
+    lm_cache_entry entry = stamp_entry(facts, &source->hash);
+    if (settled)
+        lm_cache_put(catalogue->cache, &entry);
+    return LM_OK;
+}
+
+static bool load_cached(const lm_catalogue *catalogue, const lm_source *source,
+                        lm_panorama *panorama) {
+    lm_size size = working_size(catalogue, source);
+    lm_error ignored;
+    *panorama =
+        (lm_panorama){.original = source->size, .repairs = source->repairs, .ldr = source->ldr};
+    if (lm_image_create(&panorama->radiance, size.width, size.height, 3, &ignored))
+        return false;
+    if (lm_repairs_invalidate(source->repairs) &&
+        !(panorama->valid = lm_alloc(lm_image_area(&panorama->radiance), 1)))
+        return false;
+    lm_cache_entry entry = pixels_entry(source->hash, panorama);
+    return lm_cache_get(catalogue->cache, &entry);
+}
+
+lm_status lm_catalogue_load(const lm_catalogue *catalogue, int source, lm_panorama *panorama,
+                            lm_error *err) {
+    const lm_source *s = &catalogue->sources[source];
+    if (load_cached(catalogue, s, panorama))
+        return LM_OK;
+    lm_panorama_free(panorama);
+    LM_AUTO(lm_bytes) bytes = {0};
+    LM_TRY(lm_file_read(s->file, LM_PANORAMA_MAX_BYTES, &bytes, err));
+    if (!lm_hash_equal(lm_hash_bytes(bytes.data, bytes.size), s->hash))
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s: it has changed since it was catalogued; restore it, or start again",
+                       s->file);
+    return decode(catalogue, s, &bytes, panorama, err);
+}
+
+char *lm_source_text(const char *text) {
+    json_auto_t *checked = json_string(text);
+    char *copy = malloc(4 * strlen(text) + 1), *end = copy;
+    if (!copy)
+        return NULL;
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        if (checked || *at < 0x80)
+            *end++ = (char)*at;
+        else
+            end += sprintf(end, "\\x%02x", *at);
+    *end = '\0';
+    return copy;
+}
+
+json_t *lm_source_json(const lm_source *source) {
+    LM_AUTO_FREE char *path = lm_source_text(source->path);
+    const lm_repairs *r = &source->repairs;
+    return json_pack("{ss ss si ss si si s{sI sI sI sI}}", "path", path, "hash",
+                     lm_hash_format(source->hash).text, "scene", source->scene, "split",
+                     lm_split_name(source->split), "width", source->size.width, "height",
+                     source->size.height, "repairs", "nan", (json_int_t)r->nan, "infinite",
+                     (json_int_t)r->infinite, "negative", (json_int_t)r->negative, "hole",
+                     (json_int_t)r->hole);
+}

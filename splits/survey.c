@@ -1,0 +1,93 @@
+#include "splits/survey.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "splits/source.h"
+
+typedef struct {
+    int source;
+    int64_t size; /* negative if the cache knew the file */
+} job;
+
+static int largest_first(const void *first, const void *second) {
+    const job *a = first, *b = second;
+    return a->size != b->size ? (a->size < b->size) - (a->size > b->size) : a->source - b->source;
+}
+
+static int64_t recall(const lm_catalogue *catalogue, lm_source *source) {
+    struct stat facts;
+    if (stat(source->file, &facts) != 0)
+        return 0;
+    return lm_source_recall(catalogue, &facts, source) ? -1 : facts.st_size;
+}
+
+/* An absent or locked file is a bad one. A failing disk is not: to skip it would make the corpus
+ * depend on luck. */
+static lm_status examine(const lm_catalogue *catalogue, lm_source *source, lm_error *err) {
+    struct stat facts;
+    if (stat(source->file, &facts) == 0 && access(source->file, R_OK) == 0)
+        return lm_source_examine(catalogue, &facts, source, err);
+    bool bad = errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == EACCES;
+    lm_error_set_errno(err, "%s: cannot open it", source->file);
+    return bad ? LM_BAD_DATA : LM_SYSTEM;
+}
+
+static lm_status judge(const lm_catalogue *catalogue, lm_source *source, char **reason,
+                       lm_error *err) {
+    lm_status status = examine(catalogue, source, err);
+    if (status != LM_BAD_DATA)
+        return status;
+    const char *cause = err->message;
+    if (strncmp(cause, source->file, strlen(source->file)) == 0)
+        cause += strlen(source->file);
+    *reason = lm_source_text(cause + strspn(cause, ": "));
+    return *reason ? LM_OK : LM_FAIL_MEMORY(err);
+}
+
+static lm_status step(const lm_catalogue *catalogue, int done, int total, lm_error *err) {
+    return lm_progress_step(catalogue->request.progress, "panoramas", done, total)
+               ? LM_OK
+               : LM_FAIL(err, LM_STOPPED, "stopped while reading the panoramas");
+}
+
+static lm_status run_jobs(lm_catalogue *catalogue, const job *jobs, int count, char **reasons,
+                          lm_error *err) {
+    _Atomic lm_status outcome = step(catalogue, 0, count, err);
+    int done = 0;
+#pragma omp parallel for schedule(dynamic) num_threads(lm_cpu_threads(catalogue->request.threads))
+    for (int i = 0; i < count; i++) {
+        if (outcome)
+            continue;
+        lm_error fault;
+        int source = jobs[i].source;
+        lm_status status = judge(catalogue, &catalogue->sources[source], &reasons[source], &fault);
+#pragma omp critical(lm_survey)
+        if (!outcome) {
+            if (status)
+                *err = fault;
+            outcome = status ? status : step(catalogue, ++done, count, err);
+        }
+    }
+    return outcome;
+}
+
+lm_status lm_survey(lm_catalogue *catalogue, char **reasons, lm_error *err) {
+    LM_AUTO_FREE job *jobs = lm_alloc(catalogue->count, sizeof *jobs);
+    if (!jobs)
+        return LM_FAIL_MEMORY(err);
+        /* Known files come first, so that their entries are in use before any new one needs room.
+         */
+#pragma omp parallel for schedule(dynamic, 16)                                                     \
+    num_threads(lm_cpu_threads(catalogue->request.threads))
+    for (int i = 0; i < catalogue->count; i++)
+        jobs[i] = (job){i, recall(catalogue, &catalogue->sources[i])};
+    /* A large file begun last would leave the other threads idle. */
+    qsort(jobs, catalogue->count, sizeof *jobs, largest_first);
+    int unknown = 0;
+    while (unknown < catalogue->count && jobs[unknown].size >= 0)
+        unknown++;
+    return unknown ? run_jobs(catalogue, jobs, unknown, reasons, err) : LM_OK;
+}
