@@ -32,6 +32,7 @@ static inline double lm_colour_decode(double encoded, double gamma) {
 
 typedef struct {
     void (*codes)(const float *, size_t, float, float, uint8_t *);
+    void (*luminances)(const float *, size_t, float *);
 } lm_colour_kernels;
 LM_DECLARE_KERNELS(lm_colour_kernels)
 
@@ -39,6 +40,11 @@ LM_DECLARE_KERNELS(lm_colour_kernels)
 static inline void lm_colour_codes(const float *linear, size_t count, float scale, float gamma,
                                    uint8_t *codes) {
     lm_colour_kernels_get()->codes(linear, count, scale, gamma, codes);
+}
+
+/* Of `count` RGB pixels. Both arrays come from lm_alloc, and the slack of `out` is overwritten. */
+static inline void lm_colour_luminances(const float *rgb, size_t count, float *out) {
+    lm_colour_kernels_get()->luminances(rgb, count, out);
 }
 
 #endif

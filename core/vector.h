@@ -88,6 +88,17 @@ LM_INLINE lm_vf lm_vf_abs(lm_vf v) {
     return (lm_vf)((lm_vi)v & INT32_MAX);
 }
 
+/* Lane i is value at[i] of `a` and `b` laid end to end, counted round and round. */
+LM_INLINE lm_vf lm_vf_pick(lm_vf a, lm_vf b, lm_vi at) {
+#ifdef __clang__
+    lm_vf picked = {0};
+    LM_EACH_LANE(i) picked[i] = (at[i] & LM_LANES ? b : a)[at[i] & (LM_LANES - 1)];
+    return picked;
+#else
+    return __builtin_shuffle(a, b, at);
+#endif
+}
+
 /* Where either is NaN, min and max give `b`. */
 #ifdef LM_X86
 LM_INLINE lm_vf lm_vf_min(lm_vf a, lm_vf b) {
@@ -173,6 +184,20 @@ LM_INLINE lm_vf lm_vf_turns(lm_vf y, lm_vf x) {
     return (lm_vf)((lm_vi)p | ((lm_vi)y & INT32_MIN));
 }
 
+/* Of an angle of -1/2 to 1/2 turns; within 3e-7. */
+LM_INLINE lm_vf lm_vf_sine(lm_vf turns) {
+    lm_vf half = (lm_vf)((lm_vi)lm_vf_all(0.5f) | ((lm_vi)turns & INT32_MIN));
+    lm_vf x = lm_vf_select(lm_vf_abs(turns) > 0.25f, half - turns, turns) * (float)(2 * LM_PI);
+    lm_vf t = x * x, p = t * (-1.f / 39916800) + 1.f / 362880;
+    p = p * t - 1.f / 5040;
+    p = p * t + 1.f / 120;
+    p = p * t - 1.f / 6;
+    return p * t * x + x;
+}
+LM_INLINE lm_vf lm_vf_cosine(lm_vf turns) {
+    return lm_vf_sine(0.25f - lm_vf_abs(turns));
+}
+
 /* Of a positive, normal number; within 3e-6. */
 LM_INLINE lm_vf lm_vf_log2(lm_vf v) {
     const int32_t root_half = 0x3f3504f3;
@@ -204,6 +229,53 @@ LM_INLINE lm_vf lm_vf_encode(lm_vf linear, float gamma) {
         return lm_vf_exp2(lm_vf_max(lm_vf_log2(v) * (1 / gamma), lm_vf_all(-125)));
     lm_vf curve = lm_vf_exp2(lm_vf_log2(v) * (1 / 2.4f)) * 1.055f - 0.055f;
     return lm_vf_select(v <= 0.0031308f, v * 12.92f, curve);
+}
+
+/* Its inverse, on 0..1. */
+LM_INLINE lm_vf lm_vf_decode(lm_vf v, float gamma) {
+    if (gamma != 0) {
+        lm_vf power = lm_vf_log2(lm_vf_max(v, lm_vf_all(1e-30f))) * gamma;
+        return lm_vf_select(v > 0, lm_vf_exp2(lm_vf_max(power, lm_vf_all(-125))), v);
+    }
+    lm_vf curve = lm_vf_exp2(lm_vf_log2(v * (1 / 1.055f) + 0.055f / 1.055f) * 2.4f);
+    return lm_vf_select(v <= 0.04045f, v * (1 / 12.92f), curve);
+}
+
+/* The nearest 8-bit code. */
+LM_INLINE lm_vi lm_vf_code(lm_vf linear, float gamma) {
+    return lm_vf_int(lm_vf_encode(linear, gamma) * 255 + 0.5f);
+}
+
+/* A direction in each lane. */
+typedef struct {
+    lm_vf x, y, z;
+} lm_vf3;
+
+typedef struct {
+    float m[9];
+} lm_mat3f;
+
+LM_INLINE lm_mat3f lm_mat3_single(const lm_mat3 *r) {
+    lm_mat3f single;
+    lm_mat3_store(*r, single.m);
+    return single;
+}
+LM_INLINE lm_vf3 lm_vf3_turn(lm_mat3f r, lm_vf3 v) {
+    return (lm_vf3){v.x * r.m[0] + v.y * r.m[1] + v.z * r.m[2],
+                    v.x * r.m[3] + v.y * r.m[4] + v.z * r.m[5],
+                    v.x * r.m[6] + v.y * r.m[7] + v.z * r.m[8]};
+}
+LM_INLINE lm_vf lm_vf3_dot(lm_vf3 a, lm_vf3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+/* Between the four RGB pixels at `top_left`, whose next row is `stride` floats on. The fourth lane
+ * is spare, and comes from the pixels that follow. */
+LM_INLINE lm_v4 lm_v4_bilinear(const float *top_left, int stride, float across, float down) {
+    lm_v4 left = lm_v4_load(top_left), right = lm_v4_load(top_left + 3);
+    left += (lm_v4_load(top_left + stride) - left) * down;
+    right += (lm_v4_load(top_left + stride + 3) - right) * down;
+    return left + (right - left) * across;
 }
 
 #endif

@@ -1,0 +1,61 @@
+/* The functions of camera.h on vectors, for kernels. */
+#ifndef LM_CORE_CAMERA_VECTOR_H
+#define LM_CORE_CAMERA_VECTOR_H
+
+#include "core/camera.h"
+#include "core/vector.h"
+
+/* A camera in single precision. */
+typedef struct {
+    lm_camera_model model;
+    float width, height, fx, fy, cx, cy, forward;
+} lm_lens;
+
+LM_INLINE lm_lens lm_lens_of(const lm_camera *c) {
+    return (lm_lens){c->model, c->size.width, c->size.height, c->fx,
+                     c->fy,    c->cx,         c->cy,          c->forward};
+}
+
+LM_INLINE lm_vf3 lm_lens_rays(lm_lens lens, lm_vf x, float y) {
+    if (lens.model == LM_PINHOLE)
+        return (lm_vf3){(x - lens.cx) * (1 / lens.fx), lm_vf_all((lens.cy - y) * (1 / lens.fy)),
+                        lm_vf_all(-1)};
+    lm_vf azimuth = x * (1 / lens.width) - 0.5f, polar = lm_vf_all(y * (0.5f / lens.height));
+    lm_vf radius = lm_vf_sine(polar);
+    lm_vf3 d = {radius * lm_vf_sine(azimuth), lm_vf_cosine(polar), -radius * lm_vf_cosine(azimuth)};
+    if (lens.forward == 0)
+        return d;
+    float s = -lens.forward;
+    lm_vf t = lm_vf_sqrt(1 + s * s * (d.z * d.z - 1)) - s * d.z;
+    return (lm_vf3){t * d.x, t * d.y, t * d.z + s};
+}
+
+/* Sets where the rays fall, and returns how far inside the image that is, in pixels: negative
+ * outside it. */
+LM_INLINE lm_vf lm_lens_project(lm_lens lens, lm_vf3 ray, lm_vf *x, lm_vf *y) {
+    if (lens.model == LM_LATLONG) {
+        if (lens.forward != 0)
+            ray.z += lens.forward * lm_vf_sqrt(lm_vf3_dot(ray, ray));
+        *x = (lm_vf_turns(ray.x, -ray.z) + 0.5f) * lens.width;
+        *y = lm_vf_turns(lm_vf_sqrt(ray.x * ray.x + ray.z * ray.z), ray.y) * (2 * lens.height);
+        return lm_vf_all(lens.height);
+    }
+    lm_vf nearness = 1 / lm_vf_max(-ray.z, lm_vf_all(1e-9f));
+    *x = lens.cx + ray.x * nearness * lens.fx;
+    *y = lens.cy - ray.y * nearness * lens.fy;
+    lm_vf inside = lm_vf_min(lm_vf_min(*x, lens.width - *x), lm_vf_min(*y, lens.height - *y));
+    return lm_vf_select(ray.z < 0, inside, lm_vf_all(-lens.height));
+}
+
+LM_INLINE lm_vf lm_lens_footprints(lm_lens lens, lm_vf x, float y) {
+    const float step = 0.25f;
+    lm_vf3 r = lm_lens_rays(lens, x, y), a = lm_lens_rays(lens, x + step, y);
+    lm_vf3 b = lm_lens_rays(lens, x, y + step);
+    a = (lm_vf3){a.x - r.x, a.y - r.y, a.z - r.z};
+    b = (lm_vf3){b.x - r.x, b.y - r.y, b.z - r.z};
+    lm_vf3 normal = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+    lm_vf square = lm_vf3_dot(r, r);
+    return lm_vf_abs(lm_vf3_dot(r, normal)) / (square * lm_vf_sqrt(square) * (step * step));
+}
+
+#endif
