@@ -11,8 +11,6 @@
 #include "core/progress.h"
 #include "formats/file.h"
 
-#define LM_CACHE_GIGABYTES "20" /* the default, as a user would type it */
-
 enum { LM_CACHE_PARTS = 2 };
 
 /* An entry is the borrowed bytes of its parts; a part may be empty. */

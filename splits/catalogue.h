@@ -50,6 +50,17 @@ typedef struct {
     const lm_progress *progress;
 } lm_catalogue_request;
 
+/* Option rows for a command whose `owner` has those members of the request. */
+#define LM_CATALOGUE_OPTIONS(owner)                                                                \
+    {LM_OPTION("skip-bad", FLAG, owner, skip_bad, NULL, "record unusable files, and go on")},      \
+        {LM_OPTION("cache", TEXT, owner, cache, NULL,                                              \
+                   "where decoded panoramas are kept (default $XDG_CACHE_HOME/lightmill)"),        \
+         .value_name = "DIR"},                                                                     \
+    {                                                                                              \
+        LM_OPTION("cache-size", REAL, owner, cache_gigabytes, "20", "0 keeps no cache"),           \
+            .value_name = "GB", .max = 1e6                                                         \
+    }
+
 typedef struct {
     lm_catalogue_request request;
     int count, scenes, skipped_count;
@@ -70,5 +81,8 @@ void lm_catalogue_free(lm_catalogue *catalogue);
 
 /* A new {path, hash, scene, split, ...}, with no folder of this machine in it; or NULL. */
 json_t *lm_source_json(const lm_source *source);
+static inline json_t *lm_skipped_json(const lm_skipped *skipped) {
+    return json_pack("{ss ss}", "path", skipped->path, "reason", skipped->reason);
+}
 
 #endif
