@@ -2,7 +2,7 @@
 # make demo       set up, then make and show a small corpus
 # make test       set up, then run every test
 # make bench      set up, then time lightmill beside its peers
-# make lint | format | sanitize | install | clean
+# make lint | format | docs | sanitize | install | clean
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -39,10 +39,13 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/t
 TOOLS := $(patsubst bench/%.c,$(BUILD)/bench/%,$(wildcard bench/*.c))
 PLUGIN := $(if $(wildcard store/zstd_plugin.c),$(BUILD)/plugin/libh5lightmill_zstd.so)
 
-C_FILES := $(shell find $(FOLDERS) cli tests bench -name '*.[ch]' -o -name '*.cpp')
-PYTHON_SOURCES := $(shell find bench scripts -name '*.py')
+LINTED := $(FOLDERS) $(wildcard cli python bench scripts tests .ci)
+C_FILES = $(shell find $(LINTED) -name '*.[ch]' -o -name '*.cpp')
+SHELL_FILES = $(shell grep -rlIE '^.!/.*sh$$' $(LINTED))
+# Tests need no type annotations.
+TYPED_FILES = $(shell find $(filter-out tests,$(LINTED)) -name '*.py')
 
-.PHONY: all setup venv demo test unit sanitize bench tools lint format install clean
+.PHONY: all setup venv demo test unit sanitize bench tools lint format docs install clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -126,14 +129,18 @@ tidy/%.cpp:
 lint: venv
 	clang-format --dry-run --Werror $(C_FILES)
 	$(MAKE) $(JOBS) -s -k $(addprefix tidy/,$(filter-out %.h,$(C_FILES)))
-	shellcheck $(shell grep -rlE '^#!.*sh$$' .ci scripts)
+	shellcheck $(SHELL_FILES)
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
-	$(VENV)/bin/mypy $(PYTHON_SOURCES)
+	$(VENV)/bin/mypy $(TYPED_FILES)
 
 format:
 	clang-format -i $(C_FILES)
 	$(VENV)/bin/ruff format
+
+docs: $(BUILD)/lightmill
+	python3 scripts/reference.py $< >$(BUILD)/reference.md
+	mv $(BUILD)/reference.md docs/reference.md
 
 clean:
 	$(RM) -r $(BUILD)

@@ -9,14 +9,12 @@
 extern const lm_command *const first_command[] __asm__("__start_lm_commands");
 extern const lm_command *const end_of_commands[] __asm__("__stop_lm_commands");
 
-#define EACH_COMMAND(at)                                                                           \
-    for (const lm_command *const *at = first_command; (at) != end_of_commands; (at)++)
-
 static void list_commands(FILE *to) {
     fputs("usage: lightmill COMMAND [options]\n\n"
           "Makes training data for lighting estimation, portrait matting and relighting.\n\n",
           to);
-    EACH_COMMAND(at) fprintf(to, "  %-14s %s\n", (*at)->name, (*at)->summary);
+    for (const lm_command *const *at = first_command; at != end_of_commands; at++)
+        fprintf(to, "  %-14s %s\n", (*at)->name, (*at)->summary);
     fputs("\n'lightmill COMMAND --help' describes one. For example:\n"
           "  lightmill gen dual-camera --panoramas hdris --out corpus --samples 10000\n",
           to);
@@ -32,7 +30,7 @@ static lm_status find(int count, char **words, const lm_command **found, int *us
     snprintf(pair, sizeof pair, "%s %s", words[0], count > 1 ? words[1] : "");
     const lm_command *nearest = NULL;
     int fewest = 0;
-    EACH_COMMAND(at) {
+    for (const lm_command *const *at = first_command; at != end_of_commands; at++) {
         *used = strchr((*at)->name, ' ') ? 2 : 1;
         int edits = lm_text_distance((*at)->name, *used == 2 ? pair : words[0]);
         if (edits == 0) {

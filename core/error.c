@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static void describe(lm_error *err, const char *tail, const char *format, va_list arguments) {
+__attribute__((format(printf, 3, 0))) static void describe(lm_error *err, const char *tail,
+                                                           const char *format, va_list arguments) {
     vsnprintf(err->message, sizeof err->message, format, arguments);
     size_t used = strlen(err->message);
     if (tail)

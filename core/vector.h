@@ -27,7 +27,7 @@
 #endif
 
 #define LM_INLINE static inline __attribute__((always_inline))
-#define LM_EACH_LANE(i) _Pragma("GCC unroll 16") for (int i = 0; (i) < LM_LANES; (i)++)
+#define LM_EACH_LANE(i) _Pragma("GCC unroll 16") for (int(i) = 0; (i) < LM_LANES; (i)++)
 
 typedef float lm_vf __attribute__((vector_size(4 * LM_LANES)));
 /* Also a condition: all bits set where true. */

@@ -204,5 +204,6 @@ const char *lm_path_name(const char *path) {
 
 char *lm_path_folder(const char *path) {
     const char *slash = strrchr(path, '/');
-    return slash ? strndup(path, slash == path ? 1 : (size_t)(slash - path)) : strdup(".");
+    return slash ? lm_format("%.*s", slash == path ? 1 : (int)(slash - path), path)
+                 : lm_format(".");
 }

@@ -145,9 +145,8 @@ static lm_status expand_merge_key(reader *r, lm_yaml_node *map) {
 
 /* To YAML, {key: f(1, 2)} holds "f(1", and then a key "2)" with no value. */
 static bool continues_call(const lm_yaml_node *last, const lm_yaml_node *value) {
-    return last && last->kind == LM_YAML_SCALAR && strchr(last->text, '(') &&
-           !strchr(last->text, ')') && strlen(last->text) < LM_YAML_MAX_SCALAR &&
-           value->kind == LM_YAML_NULL && !*value->text;
+    return last->kind == LM_YAML_SCALAR && strchr(last->text, '(') && !strchr(last->text, ')') &&
+           strlen(last->text) < LM_YAML_MAX_SCALAR && value->kind == LM_YAML_NULL && !*value->text;
 }
 
 static lm_status read_map(reader *r, int depth, lm_yaml_node *map) {
@@ -159,7 +158,7 @@ static lm_status read_map(reader *r, int depth, lm_yaml_node *map) {
         if (!key->text)
             return LM_FAIL_AT(key, r->err, "a list or map stands where a key should; write a word");
         LM_TRY(read_value(r, depth + 1, &value));
-        if (flow && continues_call(last, value)) {
+        if (flow && last && continues_call(last, value)) {
             if (!(last->text = lm_yaml_format(r->yaml, "%s, %s", last->text, key->text)))
                 return LM_FAIL_MEMORY(r->err);
             continue;

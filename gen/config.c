@@ -175,9 +175,10 @@ void lm_config_free(lm_config *config) {
 
 void lm_config_locate(const lm_config *config, lm_error *err) {
     size_t length = strcspn(err->message, ": ");
-    LM_AUTO_FREE char *path = strndup(err->message, length);
-    char *rest = path, *key = strsep(&rest, ".");
-    if (!key || err->message[length] != ':' || !lm_options_find(config->keys, key))
+    lm_error path = *err;
+    path.message[length] = '\0';
+    char *rest = path.message, *key = strsep(&rest, ".");
+    if (err->message[length] != ':' || !lm_options_find(config->keys, key))
         return;
     /* A key that was left to its default is placed at the nearest heading above it. */
     lm_yaml_node *node = config->tree;
