@@ -10,7 +10,7 @@
 
 typedef struct {
     int panorama_width; /* wider sources are reduced to this */
-    int run_length;     /* runs start at its multiples */
+    int run_length;     /* runs start at its multiples; 1 unless the recipe sets it */
     lm_hash inputs;     /* of any other files that the recipe read; goes into the plan */
 } lm_needs;
 
@@ -18,7 +18,7 @@ typedef struct lm_run {
     uint64_t seed;
     lm_hash source;
     int64_t first; /* the first sample's ordinal in its source */
-    int count;     /* at most the run length */
+    int count;     /* at most the run length; a shorter run is the start of the longer one */
     bool augment;  /* false in val and test, unless asked for */
     /* The recipe fills `sample` and calls `emit`, `count` times and in order. Nothing in `sample`
      * survives that call, and the pointer may change. */

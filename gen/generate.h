@@ -1,0 +1,35 @@
+/* Making a corpus, from a config and panoramas to a finished folder. The same request again resumes
+ * it, or mends it, or finds nothing to do. */
+#ifndef LM_GEN_GENERATE_H
+#define LM_GEN_GENERATE_H
+
+#include "splits/catalogue.h"
+
+enum { LM_DEFAULT_SAMPLES_PER_SOURCE = 200 };
+
+typedef struct {
+    const char *config; /* a path, or the name of a built-in config */
+    lm_texts set;       /* "key.key=value" */
+    lm_texts panoramas; /* folders, image files and lists of them */
+    const char *out;
+    int64_t seed;
+    int64_t samples;        /* in all splits together; or 0, and then */
+    int samples_per_source; /* this many, or if it is 0 too, the default */
+    int threads;            /* 0 for every processor allowed */
+    bool skip_bad;
+    const char *cache;           /* NULL for the default folder */
+    double cache_gigabytes;      /* 0 keeps no cache */
+    const lm_progress *progress; /* may be NULL */
+} lm_generate_request;
+
+typedef struct {
+    int sources, scenes, skipped, shards;
+    int64_t samples, split_samples[LM_SPLITS], bytes;
+    int64_t rendered; /* by this call; the other samples were already there */
+    double seconds;
+} lm_generate_summary;
+
+lm_status lm_generate(const lm_generate_request *request, lm_generate_summary *summary,
+                      lm_error *err) LM_CHECKED;
+
+#endif

@@ -1,0 +1,100 @@
+#include "store/manifest.h"
+
+#include "core/cpu.h"
+
+/* The members of the plan that a shard repeats. */
+static json_t *heading(const lm_plan *plan) {
+    static const char *const keys[] = {"format", "renderer", "lightmill", "plan",
+                                       "recipe", "seed",     "config"};
+    json_auto_t *json = json_object();
+    for (size_t i = 0; i < LM_COUNT(keys); i++)
+        if (json_object_set(json, keys[i], json_object_get(plan->json, keys[i])))
+            return NULL;
+    return json_incref(json);
+}
+
+/* Takes over both. */
+static json_t *joined(json_t *first, json_t *second) {
+    json_auto_t *json = first;
+    return json_object_update_new(json, second) ? NULL : json_incref(json);
+}
+
+static json_t *sources_in(const lm_plan *plan, const lm_slice *slice) {
+    const json_t *all = json_object_get(plan->json, "sources");
+    json_auto_t *list = json_array();
+    int last = lm_plan_share_at(plan, slice->first + slice->samples - 1);
+    for (int i = lm_plan_share_at(plan, slice->first); i <= last; i++) {
+        int index = plan->shares[i].source;
+        json_t *source = json_incref(json_array_get(all, index));
+        if (json_array_append_new(list, joined(json_pack("{si}", "index", index), source)))
+            return NULL;
+    }
+    return json_incref(list);
+}
+
+json_t *lm_shard_attributes(const lm_plan *plan, int shard) {
+    lm_slice slice = lm_plan_slice(plan, shard);
+    return joined(heading(plan),
+                  json_pack("{ss ss so}", "kernels", lm_cpu_kernels_name(), "split",
+                            lm_split_name(slice.split), "sources", sources_in(plan, &slice)));
+}
+
+static json_t *entry_json(const lm_plan *plan, int shard, lm_receipt receipt) {
+    lm_slice slice = lm_plan_slice(plan, shard);
+    return json_pack("{ss si ss sI}", "path", slice.path, "samples", slice.samples, "hash",
+                     lm_hash_format(receipt.hash).text, "bytes", (json_int_t)receipt.bytes);
+}
+
+static lm_receipt parse_entry(const json_t *entry) {
+    lm_receipt receipt = {.bytes = json_integer_value(json_object_get(entry, "bytes"))};
+    const char *hash = json_string_value(json_object_get(entry, "hash"));
+    return receipt.bytes > 0 && lm_hash_parse(hash, &receipt.hash) ? receipt : (lm_receipt){0};
+}
+
+static bool is_of_plan(const lm_plan *plan, const json_t *json) {
+    return json_equal(json_object_get(json, "plan"), json_object_get(plan->json, "plan"));
+}
+
+json_t *lm_receipt_json(const lm_plan *plan, int shard, lm_receipt receipt) {
+    return joined(json_pack("{ss}", "plan", lm_hash_format(plan->hash).text),
+                  entry_json(plan, shard, receipt));
+}
+
+lm_receipt lm_receipt_parse(const lm_plan *plan, const json_t *json) {
+    return parse_entry(is_of_plan(plan, json) ? json : NULL);
+}
+
+static json_t *splits_json(const lm_plan *plan, const lm_receipt *receipts) {
+    json_auto_t *splits = json_object();
+    for (int split = 0, shard = 0; split < LM_SPLITS; split++) {
+        json_auto_t *shards = json_array();
+        for (int i = 0; i < plan->split_shards[split]; i++, shard++)
+            if (json_array_append_new(shards, entry_json(plan, shard, receipts[shard])))
+                return NULL;
+        json_int_t samples = plan->split_samples[split];
+        if (json_object_set_new(splits, lm_split_name(split),
+                                json_pack("{sI sO}", "samples", samples, "shards", shards)))
+            return NULL;
+    }
+    return json_incref(splits);
+}
+
+json_t *lm_manifest_json(const lm_plan *plan, const lm_receipt *receipts) {
+    json_t *manifest = json_copy(plan->json);
+    json_object_del(manifest, "inputs");
+    return joined(manifest, json_pack("{so}", "splits", splits_json(plan, receipts)));
+}
+
+bool lm_manifest_parse(const lm_plan *plan, const json_t *manifest, lm_receipt *receipts) {
+    const json_t *splits = is_of_plan(plan, manifest) ? json_object_get(manifest, "splits") : NULL;
+    bool whole = true;
+    for (int split = 0; split < LM_SPLITS; split++) {
+        const json_t *shards =
+            json_object_get(json_object_get(splits, lm_split_name(split)), "shards");
+        for (int i = 0; i < plan->split_shards[split]; i++, receipts++) {
+            *receipts = parse_entry(json_array_get(shards, i));
+            whole &= receipts->bytes > 0;
+        }
+    }
+    return whole;
+}

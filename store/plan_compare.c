@@ -1,0 +1,73 @@
+/* Why a plan is not the one that a folder was started with, in the user's terms. */
+#include <stdio.h>
+#include <string.h>
+
+#include "formats/json.h"
+#include "store/plan.h"
+
+static char *text_of(const json_t *value) {
+    return value ? json_dumps(value, LM_JSON_STYLE | JSON_ENCODE_ANY) : strdup("unset");
+}
+
+/* Values are compared as text, because that is what is stored and hashed: it has rounded numbers,
+ * and its keys have an order. */
+static lm_status compare(const char *name, const json_t *stored, const json_t *wanted,
+                         lm_error *err) {
+    LM_AUTO_FREE char *was = text_of(stored);
+    LM_AUTO_FREE char *is = text_of(wanted);
+    if (!was || !is)
+        return LM_FAIL_MEMORY(err);
+    if (strcmp(was, is) == 0)
+        return LM_OK;
+    if (json_is_object(stored) && json_is_object(wanted)) {
+        const char *key;
+        const json_t *value;
+        json_object_foreach((json_t *)wanted, key, value) {
+            char inner[256];
+            snprintf(inner, sizeof inner, "%s.%s", name, key);
+            LM_TRY(compare(inner, json_object_get(stored, key), value, err));
+        }
+    }
+    return LM_FAIL(err, LM_BAD_USAGE, "%s was %.300s, and is now %.300s", name, was, is);
+}
+
+static lm_status compare_member(const char *key, const char *name, const json_t *stored,
+                                const json_t *wanted, lm_error *err) {
+    const json_t *value = json_object_get(wanted, key);
+    return value ? compare(name, json_object_get(stored, key), value, err) : LM_OK;
+}
+
+static const char *path_of(const json_t *source) {
+    const char *path = json_string_value(json_object_get(source, "path"));
+    return path ? path : "";
+}
+
+/* Both lists are in order of path. */
+static lm_status compare_sources(const json_t *stored, const json_t *wanted, lm_error *err) {
+    for (size_t i = 0;; i++) {
+        const json_t *was = json_array_get(stored, i), *is = json_array_get(wanted, i);
+        if (!was && !is)
+            return LM_OK;
+        int order = !was ? 1 : !is ? -1 : strcmp(path_of(was), path_of(is));
+        if (order < 0)
+            return LM_FAIL(err, LM_BAD_DATA, "the source %s is now missing", path_of(was));
+        if (order > 0)
+            return LM_FAIL(err, LM_BAD_DATA, "the source %s is new", path_of(is));
+        if (!json_equal(json_object_get(was, "hash"), json_object_get(is, "hash")))
+            return LM_FAIL(err, LM_BAD_DATA, "the source %s has changed", path_of(is));
+    }
+}
+
+lm_status lm_plan_compare(const lm_plan *plan, const json_t *stored, lm_error *err) {
+    const json_t *wanted = plan->json, *sources = json_object_get(wanted, "sources");
+    LM_TRY(compare_member("format", "the format version", stored, wanted, err));
+    LM_TRY(compare_member("renderer", "the renderer version", stored, wanted, err));
+    LM_TRY(compare_member("seed", "the seed", stored, wanted, err));
+    LM_TRY(compare_member("config", "config", stored, wanted, err));
+    LM_TRY(compare_member("recipe_inputs", "the hash of the files that the config names", stored,
+                          wanted, err));
+    if (sources)
+        LM_TRY(compare_sources(json_object_get(stored, "sources"), sources, err));
+    LM_TRY(compare_member("samples", "the number of samples", stored, wanted, err));
+    return compare_member("plan", "the plan's hash", stored, wanted, err);
+}
