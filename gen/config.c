@@ -178,7 +178,7 @@ void lm_config_locate(const lm_config *config, lm_error *err) {
     lm_error path = *err;
     path.message[length] = '\0';
     char *rest = path.message, *key = strsep(&rest, ".");
-    if (err->message[length] != ':' || !lm_options_find(config->keys, key))
+    if (strncmp(err->message + length, ": ", 2) != 0 || !lm_options_find(config->keys, key))
         return;
     /* A key that was left to its default is placed at the nearest heading above it. */
     lm_yaml_node *node = config->tree;

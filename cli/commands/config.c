@@ -5,6 +5,7 @@
 #include "gen/config.h"
 #include "gen/config_file.h"
 #include "gen/config_tree.h"
+#include "gen/renderer.h"
 
 typedef struct {
     const char *config, *keys;
@@ -101,14 +102,8 @@ static lm_status print_text(const char *name, lm_error *err) {
 
 /* The recipe refuses what no single key shows to be wrong, and knows the fields' names. */
 static lm_status check_with_recipe(const lm_config *config, lm_error *err) {
-    lm_fields fields;
-    lm_needs needs = {0};
-    void *state = NULL;
-    lm_fields_start(&fields, &config->fields, &config->extra_fields);
-    lm_status status = config->recipe->open(config->settings, &fields, &needs, &state, err);
-    if (!status)
-        status = lm_fields_check(&fields, err);
-    config->recipe->close(state);
+    LM_AUTO(lm_renderer) renderer = {0};
+    lm_status status = lm_renderer_open(config, &renderer, err);
     if (status)
         lm_config_locate(config, err);
     return status;

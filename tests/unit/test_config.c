@@ -203,6 +203,7 @@ TEST(a_recipes_own_error_is_given_its_place) {
         {"frame: odd", "--set frame=world: frame: odd"},
         {"label: odd", "c.yaml: label: odd"},
         {"picture.png: odd", "picture.png: odd"},
+        {"pose.yaml:3: pose: odd", "pose.yaml:3: pose: odd"},
         {"cameras are odd", "cameras are odd"},
     };
     parsed(rig, "frame=world");
