@@ -3,10 +3,12 @@
  * lights so that a diffuse sphere looks most as it does under the map. */
 #include "core/lights.h"
 
+#include <stdbool.h>
+
 #include "core/lights_survey.h"
 #include "core/sphere.h"
 
-enum { NORMALS = 128, AMBIENT = 0, MAX_TERMS = 1 + LM_MAX_LIGHTS, POLISH_ROUNDS = 8 };
+enum { NORMALS = 128, AMBIENT = 0, MAX_TERMS = 1 + LM_MAX_LIGHTS, POLISH_ROUNDS = 20 };
 
 /* A fill light stands for a broad glow. Up to this radius a disc still shades as a point does, so
  * the fit holds for renderers of either kind. */
@@ -16,6 +18,11 @@ static const double FILL_RADIUS = 15 * LM_DEGREE;
 static const double LEAST_GAIN = 0.002, ACCEPTABLE = 0.03;
 /* It does so for a gain of this much times its share of the map's flux. */
 static const double SOURCE_WORTH = 0.4;
+/* A source may take on some of the glow around it, but a dim sun must not become a bright one. */
+static const double SOURCE_GROWTH = 1.5;
+
+/* Fill lights move one at a time, and settle sooner if each goes past its own best place. */
+static const double OVERSTEP = 1.6;
 
 /* Irradiance at the normals. */
 typedef double shading[NORMALS];
@@ -28,7 +35,7 @@ typedef struct {
 
 typedef struct {
     lm_light light;
-    double least_flux[3];
+    double least_flux[3], most_flux[3];
     shading unit; /* under a flux of 1 */
 } term;
 
@@ -91,17 +98,18 @@ static void add_flux(model *m, term *t, int channel, double flux) {
 }
 
 /* Least squares in one channel, by moving flux from the term that wants it least to the one that
- * wants it most. So the total never changes, and no term falls below its least flux. */
+ * wants it most. So the total never changes, and every term stays within its bounds. */
 static void share_channel(model *m, double overlap[][MAX_TERMS], int channel) {
-    double want[MAX_TERMS], spare[MAX_TERMS], moved[MAX_TERMS] = {0};
+    double want[MAX_TERMS], spare[MAX_TERMS], room[MAX_TERMS], moved[MAX_TERMS] = {0};
     for (int i = 0; i < m->count; i++) {
         want[i] = inner(m->terms[i].unit, m->residual[channel]);
         spare[i] = m->terms[i].light.flux[channel] - m->terms[i].least_flux[channel];
+        room[i] = m->terms[i].most_flux[channel] - m->terms[i].light.flux[channel];
     }
-    for (int step = 0; step < 4 * m->count; step++) {
-        int from = -1, to = 0;
+    for (int step = 0; step < 2 * m->count; step++) {
+        int from = -1, to = AMBIENT;
         for (int i = 0; i < m->count; i++) {
-            if (want[i] > want[to])
+            if (room[i] > moved[i] && want[i] > want[to])
                 to = i;
             if (spare[i] + moved[i] > 0 && (from < 0 || want[i] < want[from]))
                 from = i;
@@ -109,7 +117,8 @@ static void share_channel(model *m, double overlap[][MAX_TERMS], int channel) {
         if (from < 0 || want[from] >= want[to])
             break;
         double distance = overlap[to][to] + overlap[from][from] - 2 * overlap[to][from];
-        double flux = fmin((want[to] - want[from]) / fabs(distance), spare[from] + moved[from]);
+        double flux = fmin((want[to] - want[from]) / fabs(distance),
+                           fmin(spare[from] + moved[from], room[to] - moved[to]));
         moved[to] += flux;
         moved[from] -= flux;
         for (int i = 0; i < m->count; i++)
@@ -141,7 +150,8 @@ static void steer(model *m, const target *goal, term *fill) {
         pull = lm_vec3_add(pull, lm_vec3_scale(goal->normals[n], fill->unit[n] > 0 ? lack : 0));
     }
     pull = lm_vec3_sub(pull, lm_vec3_scale(direction, lm_vec3_dot(pull, direction)));
-    fill->light.direction = lm_vec3_unit(lm_vec3_add(direction, lm_vec3_scale(pull, 1 / weight)));
+    fill->light.direction =
+        lm_vec3_unit(lm_vec3_add(direction, lm_vec3_scale(pull, OVERSTEP / weight)));
     for (int c = 0; c < 3; c++)
         add_scaled(m->residual[c], fill->unit, flux[c]);
     shade(goal, fill->light.direction, fill->unit);
@@ -157,13 +167,15 @@ static void polish(model *m, const target *goal) {
     }
 }
 
-/* The light takes its flux from the ambient term, and keeps at least that much. */
+/* A source takes its measured flux from the ambient term; a fill light starts with none. */
 static void add_light(model *m, const target *goal, lm_light light) {
+    bool source = m->count <= m->sources;
     term *added = &m->terms[m->count++];
     *added = (term){.light = {.direction = light.direction, .radius = light.radius}};
     shade(goal, light.direction, added->unit);
     for (int c = 0; c < 3; c++) {
         added->least_flux[c] = light.flux[c];
+        added->most_flux[c] = source ? SOURCE_GROWTH * light.flux[c] : INFINITY;
         add_flux(m, added, c, light.flux[c]);
         add_flux(m, &m->terms[AMBIENT], c, -light.flux[c]);
     }
@@ -188,27 +200,29 @@ static model fit(const lm_survey *survey, const target *goal, int sources, int m
         m.terms[AMBIENT].unit[n] = 0.25;
     for (int c = 0; c < 3; c++) {
         add_scaled(m.residual[c], goal->irradiance[c], 1);
+        m.terms[AMBIENT].most_flux[c] = INFINITY;
         add_flux(&m, &m.terms[AMBIENT], c, survey->whole.flux[c]);
     }
     for (int i = 0; i < sources; i++)
         add_light(&m, goal, survey->sources.items[i]);
     polish(&m, goal);
-    while (m.count <= most) {
-        model more = m;
-        add_light(&more, goal, (lm_light){darkest_side(&m, goal), .radius = FILL_RADIUS});
-        polish(&more, goal);
-        if (relative_error(&more, goal) > relative_error(&m, goal) - LEAST_GAIN)
-            break;
-        m = more;
+    model best = m;
+    while (m.count <= most && relative_error(&best, goal) > LEAST_GAIN) {
+        add_light(&m, goal, (lm_light){darkest_side(&m, goal), .radius = FILL_RADIUS});
+        polish(&m, goal);
+        if (relative_error(&m, goal) <= relative_error(&best, goal) - LEAST_GAIN)
+            best = m;
     }
-    return m;
+    return best;
 }
 
-/* Gives up the weakest sources, but never the strongest, while that costs less than it gains. */
+/* Gives up the weakest sources while that costs less than it gains. The strongest stays, unless it
+ * would leave no place for a fill light. */
 static model best_fit(const lm_survey *survey, const target *goal, int most) {
     model best = fit(survey, goal, survey->sources.count, most);
     double total = lm_lights_luminance(survey->whole.flux), cost = 0;
-    for (int sources = best.sources - 1; sources > 0; sources--) {
+    int kept = most > 1 ? 1 : 0;
+    for (int sources = best.sources - 1; sources >= kept; sources--) {
         double error = relative_error(&best, goal);
         cost += SOURCE_WORTH * lm_lights_luminance(survey->sources.items[sources].flux) / total;
         if (error <= ACCEPTABLE || error <= cost)

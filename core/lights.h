@@ -21,6 +21,14 @@ typedef struct {
     lm_light items[LM_MAX_LIGHTS]; /* strongest first */
 } lm_lights;
 
+/* The pose of a camera that looks at the light. */
+static inline double lm_light_yaw(const lm_light *light) {
+    return atan2(light->direction.x, -light->direction.z);
+}
+static inline double lm_light_pitch(const lm_light *light) {
+    return atan2(light->direction.y, hypot(light->direction.x, light->direction.z));
+}
+
 /* What "strongest" is measured by. */
 static inline double lm_lights_luminance(const double rgb[3]) {
     return LM_LUMA_RED * rgb[0] + LM_LUMA_GREEN * rgb[1] + LM_LUMA_BLUE * rgb[2];
