@@ -12,8 +12,14 @@
 /* Level 0's variance, in squared texels of the panorama: that of interpolation alone. */
 #define FINEST 2.0
 
-int lm_pyramid_width(double footprint) {
-    return (int)fmin(ceil(2 * LM_PI * sqrt(3 / footprint)), LM_IMAGE_MAX_SIDE);
+int lm_pyramid_width(const lm_camera *camera) {
+    double footprint =
+        lm_camera_footprint(camera, camera->size.width / 2.0, camera->size.height / 2.0);
+    /* Powers of two let most cameras share one reduced panorama. */
+    int width = 2048;
+    while (width < LM_IMAGE_MAX_SIDE && width < 2 * LM_PI * sqrt(3 / footprint))
+        width *= 2;
+    return width;
 }
 
 /* A box with partial weights at both ends, of this variance in squared texels. */

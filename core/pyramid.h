@@ -17,8 +17,8 @@ typedef struct {
     lm_image levels[LM_MAX_LEVELS];
 } lm_pyramid;
 
-/* The width of panorama that holds all the detail that pixels of this solid angle can show. */
-int lm_pyramid_width(double footprint);
+/* The width of panorama that holds all the detail that this camera can show. */
+int lm_pyramid_width(const lm_camera *camera);
 /* `source_width` is the panorama's width before any reduction. */
 lm_status lm_pyramid_build(const lm_image *panorama, int source_width, lm_footprints footprints,
                            lm_pyramid *pyramid, lm_error *err) LM_CHECKED;

@@ -1,3 +1,3 @@
-#include "gen/recipe.h"
+#include "gen/recipes/lighting.h"
 
-const lm_recipe *const lm_recipes[] = {NULL};
+const lm_recipe *const lm_recipes[] = {&lm_lighting_recipe, NULL};

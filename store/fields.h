@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "core/options.h"
 
@@ -44,6 +45,20 @@ void lm_fields_start(lm_fields *fields, const lm_texts *only, const lm_texts *ex
 /* `*added` points into `fields`. A field that is not stored still has its room in the sample. */
 lm_status lm_fields_add(lm_fields *fields, lm_field field, const lm_field **added,
                         lm_error *err) LM_CHECKED;
+
+/* A table of fields to add, which ends with {0}. */
+typedef struct {
+    const lm_field **added;
+    lm_field field;
+} lm_field_row;
+
+static inline lm_status lm_fields_add_rows(lm_fields *fields, const lm_field_row *rows,
+                                           lm_error *err) {
+    for (; rows->added; rows++)
+        LM_TRY(lm_fields_add(fields, rows->field, rows->added, err));
+    return LM_OK;
+}
+
 /* Refuses a name in either list that matched no field, and offers the nearest. */
 lm_status lm_fields_check(const lm_fields *fields, lm_error *err) LM_CHECKED;
 /* Rounds the stored float fields to their mantissa bits, in place. */
@@ -66,6 +81,10 @@ static inline bool lm_field_is_small(const lm_field *field) {
 }
 static inline void *lm_field_in(const lm_field *field, const uint8_t *sample) {
     return (uint8_t *)sample + field->offset;
+}
+/* Copies in all of a field's values. */
+static inline void lm_field_set(const lm_field *field, uint8_t *sample, const void *values) {
+    memcpy(lm_field_in(field, sample), values, field->bytes);
 }
 
 #endif

@@ -1,0 +1,67 @@
+#include "core/crop.h"
+#include "cli/command.h"
+#include "core/pyramid.h"
+#include "core/tone.h"
+#include "formats/json.h"
+#include "formats/panorama.h"
+
+typedef struct {
+    const char *panorama, *out;
+    double fov, yaw, pitch, roll, exposure;
+    lm_fov_axis fov_axis;
+    lm_size size;
+    bool json;
+} arguments;
+
+#define OPTION(key, kind, ...) LM_OPTION(key, kind, arguments, __VA_ARGS__)
+static const lm_option options[] = {
+    {OPTION("panorama", TEXT, panorama, NULL, "a lat-long panorama"), .value_name = "PANORAMA",
+     .positional = true, .required = true},
+    LM_OUTPUT_OPTION(arguments, "FILE", "the picture to write"),
+    {OPTION("fov", REAL, fov, "70", "field of view in degrees, edge to edge"), .min = 0.01,
+     .max = 179},
+    {OPTION("fov-axis", CHOICE, fov_axis, "long", "the side that --fov spans"),
+     .choices = LM_FOV_AXES},
+    {OPTION("size", SIZE, size, "192x256", "width x height")},
+    {OPTION("yaw", REAL, yaw, "0", "degrees to the right")},
+    {OPTION("pitch", REAL, pitch, "0", "degrees up")},
+    {OPTION("roll", REAL, roll, "0", "degrees clockwise, seen from behind")},
+    {OPTION("exposure", REAL, exposure, "0", "stops to brighten by"), .min = -32, .max = 32},
+    {OPTION("json", FLAG, json, NULL, "print the rotation, intrinsics and exposure")},
+    {0},
+};
+
+static lm_status run(const void *parsed, lm_error *err) {
+    const arguments *args = parsed;
+    LM_TRY(lm_picture_check_name(args->out, err));
+    lm_camera camera = lm_camera_pinhole(args->size, args->fov * LM_DEGREE, args->fov_axis);
+    lm_mat3 rotation =
+        lm_mat3_pose(args->yaw * LM_DEGREE, args->pitch * LM_DEGREE, args->roll * LM_DEGREE);
+    LM_AUTO(lm_panorama) panorama = {0};
+    lm_panorama_options reading = {lm_pyramid_width(&camera), .allow_ldr = true};
+    LM_TRY(lm_panorama_read(args->panorama, &reading, &panorama, err));
+    LM_AUTO(lm_image) view = {0};
+    LM_TRY(lm_crop(&panorama.radiance, panorama.original.width, &camera, &rotation, &view, err));
+
+    bool metered = lm_picture_is_display(args->out) && !panorama.ldr;
+    float exposure = (float)(exp2(args->exposure) * (metered ? lm_tone_exposure(&view) : 1));
+    for (size_t i = 0; i < lm_image_values(&view); i++)
+        view.pixels[i] *= exposure;
+    LM_TRY(lm_picture_write(args->out, &view, NULL, err));
+    if (!args->json)
+        return LM_OK;
+    return lm_print_json(
+        json_pack("{s[ooo] s[ffff] sf}", "rotation", lm_json_numbers(rotation.m[0], 3),
+                  lm_json_numbers(rotation.m[1], 3), lm_json_numbers(rotation.m[2], 3),
+                  "intrinsics", camera.fx, camera.fy, camera.cx, camera.cy, "exposure", exposure),
+        err);
+}
+
+LM_COMMAND(
+        .name = "crop", .summary = "Cut one camera's view from a panorama.",
+        .details =
+            "EXR, Radiance, PFM and TIFF hold linear radiance. A PNG or JPEG of an HDR panorama "
+            "is\n"
+            "exposed as a corpus's images are: the 90th percentile of luminance at 0.8, clipped.",
+        .example = "lightmill crop room.exr --fov 70 --size 192x256 --yaw 30 -o view.png",
+        .options = options, .arguments_size = sizeof(arguments), .run = run);

@@ -1,0 +1,115 @@
+#include "core/camera_vector.h"
+#include "core/colour.h"
+#include "gen/phone/stitch.h"
+
+/* A photo in linear light, reduced by a whole factor, with a border that repeats its edge. */
+typedef struct {
+    const float *pixels;
+    int stride;
+    float per_pixel;
+} reduced;
+
+/* Box and interpolation together then blur about as much as one texel of the map would. */
+static int reduction(const lm_camera *camera, lm_size map) {
+    double pixel = lm_camera_footprint(camera, camera->size.width / 4.0, camera->size.height / 4.0);
+    double texel = 2 * LM_PI * LM_PI / map.width / map.height;
+    return (int)LM_CLAMP(sqrt(texel / (3 * pixel)) + 0.5, 1, LM_MAX(camera->size.width / 2, 1));
+}
+
+LM_INLINE void sum_rows(const lm_photo *photo, int length, int top, int bottom, float *sums) {
+    for (int i = 0; i < length; i += LM_LANES) {
+        lm_vf sum = {0};
+        for (int y = top; y < bottom; y++) {
+            lm_vi codes = lm_vi_load_bytes(photo->codes + (size_t)y * length + i);
+            sum += lm_vf_decode(lm_vi_float(codes) * (1.f / 255), photo->gamma);
+        }
+        lm_vf_store(sums + i, sum);
+    }
+}
+
+static reduced reduce(const lm_photo *photo, lm_size size, int factor, float *scratch) {
+    int width = (size.width + factor - 1) / factor, height = (size.height + factor - 1) / factor;
+    int stride = 3 * (width + 2);
+    size_t pixel = 3 * sizeof(float);
+    float *sums = scratch, *pixels = scratch + 3 * size.width + LM_LANES;
+    for (int y = 0; y < height; y++) {
+        int top = y * factor, bottom = LM_MIN(top + factor, size.height);
+        sum_rows(photo, 3 * size.width, top, bottom, sums);
+        float *row = pixels + (size_t)(y + 1) * stride + 3;
+        float scale = photo->scale / (float)((bottom - top) * factor);
+        for (int x = 0; x < width; x++) {
+            lm_v4 sum = {0};
+            for (int k = x * factor; k < (x + 1) * factor; k++)
+                sum += lm_v4_load(sums + 3 * LM_MIN(k, size.width - 1));
+            lm_v4_store(row + 3 * x, sum * scale);
+        }
+        memcpy(row - 3, row, pixel);
+        memcpy(row + 3 * width, row + 3 * width - 3, pixel);
+    }
+    float *last = pixels + (size_t)height * stride;
+    memcpy(pixels, pixels + stride, (width + 2) * pixel);
+    memcpy(last + stride, last, (width + 2) * pixel);
+    return (reduced){pixels, stride, 1.f / factor};
+}
+
+/* Paints the lanes in `fresh`, which fall at (x, y) of the photo. */
+LM_INLINE void paint(reduced photo, lm_vi fresh, lm_vf x, lm_vf y, uint8_t *out) {
+    unsigned lanes = lm_vi_bits(fresh);
+    x = (lm_vf)((lm_vi)x & fresh) * photo.per_pixel + 0.5f;
+    y = (lm_vf)((lm_vi)y & fresh) * photo.per_pixel + 0.5f;
+    lm_vi column = lm_vf_int(x), row = lm_vf_int(y), offsets = row * photo.stride + column * 3;
+    lm_vf across = x - lm_vi_float(column), down = y - lm_vi_float(row);
+    float linear[3 * LM_LANES + 1];
+    for (int i = 0; i < LM_LANES; i++)
+        lm_v4_store(linear + 3 * i,
+                    lm_v4_bilinear(photo.pixels + offsets[i], photo.stride, across[i], down[i]));
+    uint8_t some[3 * LM_LANES], *codes = lanes == (1u << LM_LANES) - 1 ? out : some;
+    for (int i = 0; i < 3 * LM_LANES; i += LM_LANES)
+        lm_vi_store_bytes(codes + i, lm_vf_code(lm_vf_load(linear + i), LM_SRGB));
+    for (; codes == some && lanes; lanes &= lanes - 1)
+        memcpy(out + 3 * __builtin_ctz(lanes), some + 3 * __builtin_ctz(lanes), 3);
+}
+
+static bool sees(const lm_camera *camera, const lm_mat3 *to_camera, const lm_camera *map,
+                 int column, int row) {
+    double x, y;
+    lm_vec3 ray = lm_mat3_apply(to_camera, lm_camera_ray(map, column + 0.5, row + 0.5));
+    return lm_camera_project(camera, ray, &x, &y);
+}
+
+static void stitch(const lm_canvas *canvas, const lm_placed_camera *placed, int index,
+                   const lm_photo *photo) {
+    const lm_camera *camera = &placed->camera;
+    lm_camera map = lm_camera_latlong(canvas->size, 0);
+    lm_mat3 to_camera = lm_mat3_transpose(placed->rotation);
+    lm_mat3f turn = lm_mat3_single(&to_camera);
+    lm_lens lens = lm_lens_of(camera), map_lens = {LM_LATLONG, map.size.width, map.size.height};
+    /* Within this many pixels of an edge, single precision cannot be trusted. */
+    float reach = hypotf(lens.width, lens.height), focal = fminf(lens.fx, lens.fy);
+    float doubt = 1e-5f * (fmaxf(lens.fx, lens.fy) + reach * reach / focal);
+    reduced small = {0};
+    if (canvas->partial)
+        small = reduce(photo, camera->size, reduction(camera, canvas->size), canvas->scratch);
+
+    for (int row = 0; row < map.size.height; row++)
+        for (int left = 0; left < map.size.width; left += LM_LANES) {
+            lm_vi columns = left + lm_vi_lanes(), on_map = columns < map.size.width;
+            lm_vf3 rays = lm_lens_rays(map_lens, lm_vi_float(columns) + 0.5f, row + 0.5f);
+            lm_vf x, y, inside = lm_lens_project(lens, lm_vf3_turn(turn, rays), &x, &y);
+            lm_vi seen = (inside > -doubt) & on_map;
+            if (!lm_vi_bits(seen))
+                continue;
+            for (unsigned near = lm_vi_bits(seen & (inside < doubt)); near; near &= near - 1) {
+                int i = __builtin_ctz(near);
+                seen[i] = -sees(camera, &to_camera, &map, left + i, row);
+            }
+            size_t at = (size_t)row * map.size.width + left;
+            lm_vi before = lm_vi_load_bytes(canvas->mask + at), fresh = seen & (before == 0);
+            lm_vi_store_bytes(canvas->mask + at, before | (seen & (1 << index)));
+            if (canvas->partial && lm_vi_bits(fresh))
+                paint(small, fresh, lm_vf_clamp(x, 0, lens.width), lm_vf_clamp(y, 0, lens.height),
+                      canvas->partial + 3 * at);
+        }
+}
+
+LM_DEFINE_KERNELS(lm_stitch_kernels) = {stitch};

@@ -1,0 +1,248 @@
+#include "gen/recipes/lighting.h"
+
+#include "core/colour.h"
+#include "gen/phone/masks.h"
+#include "gen/phone/shot.h"
+#include "gen/phone/stitch.h"
+
+#define OPTION(key, kind, ...) LM_OPTION(key, kind, lm_lighting_settings, __VA_ARGS__)
+static const lm_option options[] = {
+    {OPTION("cameras", NAMED, rig.cameras, NULL, "by name, in the order of the mask's bits"),
+     .children = lm_rig_camera_options, .count = LM_MAX_CAMERAS, .stride = sizeof(lm_rig_camera)},
+    {OPTION("pose", GROUP, rig.pose, NULL, "how the phone is held"), .children = lm_pose_options},
+    {OPTION("frame", CHOICE, rig.frame, "gravity",
+            "the map follows the phone's heading, its tilt too, or neither"),
+     .choices = LM_MAP_FRAMES},
+    {OPTION("map", GROUP, map, NULL, "the lighting that is stored"), .children = lm_label_options},
+    {OPTION("augment", GROUP, augment, NULL, "changes to training samples"),
+     .children = lm_augment_options},
+    {OPTION("encodings", GROUP, encodings, NULL, "settings of the extra fields"),
+     .children = lm_encoding_options},
+    {OPTION("masks", PATH, masks, NULL,
+            "a folder of PNG masks to use in place of the cameras, under the first one's exposure "
+            "rule")},
+    {0},
+};
+
+typedef struct {
+    const lm_lighting_settings *settings;
+    lm_labels labels;
+    lm_encodings encodings;
+    lm_masks masks;
+    lm_shot shots[LM_MAX_CAMERAS];
+    const lm_field *partial, *mask, *mask_index, *white_balance;
+} lighting;
+
+typedef struct {
+    lm_label_source labels;
+    lm_pyramid pyramid;
+} source;
+
+typedef struct {
+    float *view, *work;
+} scratch;
+
+/* One sample as it is made. */
+typedef struct {
+    uint8_t *fields;
+    lm_random random;
+    lm_augmentation augmentation;
+    lm_placement placement;
+} sample;
+
+static lm_status open_recipe(const void *parsed, lm_fields *fields, lm_needs *needs, void **state,
+                             lm_error *err) {
+    const lm_lighting_settings *settings = parsed;
+    const lm_rig *rig = &settings->rig;
+    lighting *l = *state = lm_alloc_zeroed(1, sizeof *l);
+    if (!l)
+        return LM_FAIL_MEMORY(err);
+    l->settings = settings;
+    LM_TRY(lm_rig_check(rig, err));
+    LM_TRY(lm_labels_open(&l->labels, &settings->map, rig->frame != LM_FRAME_DEVICE, fields, err));
+    lm_size map = settings->map.size;
+    const lm_field_row rows[] = {
+        {&l->partial,
+         {"partial",
+          LM_UINT8,
+          {map.height, map.width, 3},
+          "the cameras' images at `gain`, stitched onto the map; 0 where unseen",
+          "none",
+          "srgb"}},
+        {&l->mask,
+         {"mask",
+          LM_UINT8,
+          {map.height, map.width},
+          "bit k is set where camera k sees the texel's centre",
+          "none",
+          "bits"}},
+        {&l->white_balance, lm_augment_field(&settings->augment)},
+        {0},
+    };
+    LM_TRY(lm_fields_add_rows(fields, rows, err));
+    if (settings->masks) {
+        LM_TRY(lm_masks_read(settings->masks, map, &l->masks, err));
+        lm_field index = {"mask_index", LM_INT32, {0}, "the mask's place in its folder, by name",
+                          "none",       "index"};
+        LM_TRY(lm_fields_add(fields, index, &l->mask_index, err));
+        l->shots[0].settings = &rig->cameras[0];
+    }
+    for (int k = 0; k < lm_rig_count(rig) && !settings->masks; k++)
+        LM_TRY(lm_shot_open(&l->shots[k], &rig->cameras[k], fields, err));
+    int width = LM_MAX(lm_rig_panorama_width(rig), lm_labels_panorama_width(&l->labels));
+    *needs = (lm_needs){width, .run_length = 4, .inputs = l->masks.hash};
+    return lm_encodings_open(&l->encodings, &settings->encodings, map, fields, err);
+}
+
+static void close_recipe(void *state) {
+    if (state)
+        lm_masks_free(&((lighting *)state)->masks);
+    free(state);
+}
+
+static lm_status prepare(const void *state, lm_panorama *panorama, void **prepared, lm_error *err) {
+    const lighting *l = state;
+    source *s = *prepared = lm_alloc_zeroed(1, sizeof *s);
+    if (!s)
+        return LM_FAIL_MEMORY(err);
+    if (!l->masks.count)
+        LM_TRY(lm_pyramid_build(&panorama->radiance, panorama->original.width,
+                                lm_rig_footprints(&l->settings->rig), &s->pyramid, err));
+    return lm_labels_prepare(&l->labels, panorama, &s->labels, err);
+}
+
+static void release(void *prepared) {
+    source *s = prepared;
+    if (s) {
+        lm_label_source_free(&s->labels);
+        lm_pyramid_free(&s->pyramid);
+    }
+    free(s);
+}
+
+static lm_status create_scratch(const void *state, void **created, lm_error *err) {
+    const lighting *l = state;
+    const lm_rig *rig = &l->settings->rig;
+    size_t floats = l->masks.count ? l->partial->bytes : 0;
+    for (int k = 0; k < lm_rig_count(rig); k++)
+        floats = LM_MAX(floats, lm_stitch_scratch(rig->cameras[k].size));
+    scratch *s = *created = lm_alloc_zeroed(1, sizeof *s);
+    if (!s || !(s->view = lm_alloc(floats, sizeof(float))) ||
+        !(s->work = lm_alloc(floats, sizeof(float))))
+        return LM_FAIL_MEMORY(err);
+    return LM_OK;
+}
+
+static void free_scratch(void *created) {
+    scratch *s = created;
+    if (s) {
+        free(s->view);
+        free(s->work);
+    }
+    free(s);
+}
+
+/* Takes each camera's picture and stitches it. Returns the gain. */
+static float observe(const lighting *l, const source *from, const scratch *s, const sample *out) {
+    lm_canvas canvas = {l->settings->map.size, lm_field_in(l->mask, out->fields), NULL, s->view};
+    memset(canvas.mask, 0, l->mask->bytes);
+    if (l->partial->stored || l->encodings.input->stored)
+        canvas.partial = memset(lm_field_in(l->partial, out->fields), 0, l->partial->bytes);
+    float gain = 1;
+    for (int k = 0; k < out->placement.count; k++) {
+        const lm_placed_camera *placed = &out->placement.cameras[k];
+        const lm_shot *shot = &l->shots[k];
+        if (!placed->present) {
+            lm_shot_write(shot, placed, NULL, 0, out->fields);
+            continue;
+        }
+        lm_mat3 to_panorama = lm_mat3_multiply(out->placement.rotation, placed->rotation);
+        lm_pyramid_view(&from->pyramid, &placed->camera, &to_panorama,
+                        out->augmentation.white_balance, s->view);
+        float exposure = lm_shot_expose(shot, s->view, shot->image->bytes / 3, s->work,
+                                        out->augmentation.stops, gain, out->random);
+        gain = k == 0 ? exposure : gain;
+        lm_shot_write(shot, placed, s->view, exposure, out->fields);
+        lm_photo photo = {lm_field_in(shot->image, out->fields), shot->settings->gamma,
+                          fminf(gain / exposure, 1e30f)};
+        lm_stitch(&canvas, placed, k, &photo);
+    }
+    return gain;
+}
+
+/* The same with a mask from the folder: the map's own texels under it are the picture. */
+static float observe_masked(const lighting *l, const source *from, const scratch *s,
+                            const sample *out) {
+    uint8_t *mask = lm_field_in(l->mask, out->fields),
+            *partial = lm_field_in(l->partial, out->fields);
+    lm_random choice = lm_random_for(out->random, "mask");
+    int32_t index = lm_random_below(&choice, l->masks.count);
+    lm_field_set(l->mask_index, out->fields, &index);
+    lm_masks_get(&l->masks, index, mask);
+
+    float *map = lm_field_in(l->labels.envmap, out->fields);
+    lm_turntable_draw(&from->labels.radiance, &out->placement.rotation, 0,
+                      out->augmentation.white_balance, map);
+    size_t seen = 0;
+    for (size_t i = 0; i < l->mask->bytes; i++)
+        if (mask[i])
+            memcpy(s->view + 3 * seen++, map + 3 * i, 3 * sizeof *map);
+        else
+            memset(map + 3 * i, 0, 3 * sizeof *map);
+    float gain = lm_shot_expose(&l->shots[0], s->view, seen, s->work, out->augmentation.stops, 1,
+                                out->random);
+    lm_colour_codes(map, l->partial->bytes, gain, LM_SRGB, partial);
+    return gain;
+}
+
+static lm_status render(const void *state, const void *prepared, void *work, lm_run *run,
+                        lm_error *err) {
+    const lighting *l = state;
+    const source *from = prepared;
+    for (int i = 0; i < run->count; i++) {
+        sample out = {run->sample, lm_run_random(run, i)};
+        out.augmentation = lm_augment_draw(&l->settings->augment, run->augment, out.random);
+        out.placement = lm_rig_place(&l->settings->rig, out.random, out.augmentation.mirrored);
+        float gain = (l->masks.count ? observe_masked : observe)(l, from, work, &out);
+        lm_field_set(l->white_balance, out.fields, out.augmentation.white_balance);
+
+        lm_label_view view = {out.placement.rotation, gain, out.augmentation.white_balance,
+                              out.random};
+        LM_TRY(lm_labels_write(&l->labels, &from->labels, &view, out.fields, err));
+        lm_image envmap = lm_labels_envmap(&l->labels, out.fields);
+        LM_TRY(lm_encodings_write(&l->encodings, &envmap, lm_field_in(l->partial, out.fields),
+                                  lm_field_in(l->mask, out.fields), out.random, out.fields, err));
+        LM_TRY(run->emit(run, err));
+    }
+    return LM_OK;
+}
+
+const lm_recipe lm_lighting_recipe = {
+    .name = "lighting",
+    .summary = "Phone-camera views of a panorama, with all the light around the phone.",
+    .options = options,
+    .settings_size = sizeof(lm_lighting_settings),
+    .open = open_recipe,
+    .close = close_recipe,
+    .prepare = prepare,
+    .release = release,
+    .create_scratch = create_scratch,
+    .free_scratch = free_scratch,
+    .render = render,
+};
+
+lm_status lm_lighting_rig_settings(const lm_config *config, const lm_lighting_settings **settings,
+                                   lm_error *err) {
+    if (config->recipe != &lm_lighting_recipe)
+        return LM_FAIL(err, LM_BAD_USAGE, "the %s recipe has no rig; name a lighting config",
+                       config->recipe->name);
+    *settings = config->settings;
+    lm_status status =
+        (*settings)->masks
+            ? LM_FAIL(err, LM_BAD_USAGE,
+                      "masks: these take the rig's place; set it to null to see the rig")
+            : lm_rig_check(&(*settings)->rig, err);
+    if (status)
+        lm_config_locate(config, err);
+    return status;
+}
