@@ -45,6 +45,8 @@ static lm_status refuse_syntax(reader *r) {
     move_to(r, parser->problem_mark.line);
     if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
         return REFUSE(r, "YAML allows no tab here; indent with spaces");
+    if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '`')
+        return REFUSE(r, "a ` cannot start a value; remove any Markdown fence around the YAML");
     if (parser->context && strstr(parser->context, "alias"))
         return REFUSE(r, "not valid YAML: %s; " QUOTE_PATTERNS, parser->problem);
     const char *remedy = "check the indentation, brackets and quotes";
@@ -103,6 +105,9 @@ static lm_status read_scalar(reader *r, lm_yaml_node *node) {
         return REFUSE(r, "a value is longer than %d bytes; shorten it", LM_YAML_MAX_SCALAR);
     if (strlen(text) != r->event.data.scalar.length)
         return REFUSE(r, "a value holds a zero byte; remove it");
+    /* Text pasted from a page has these, and they look like the spaces that YAML needs. */
+    if (r->event.data.scalar.plain_implicit && strstr(text, "\u00a0"))
+        return REFUSE(r, "'%.60s' holds a no-break space; retype it with plain spaces", text);
     bool null = r->event.data.scalar.plain_implicit &&
                 (!*text || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
     node->kind = null ? LM_YAML_NULL : LM_YAML_SCALAR;

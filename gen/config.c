@@ -54,9 +54,9 @@ static lm_status add_file(lm_yaml *document, const lm_config_file *file, bool on
     lm_yaml_node *map;
     LM_TRY(lm_yaml_parse(document, file->bytes.data, file->bytes.size, file->name, &map, err));
     const lm_yaml_node *base = leading_value(map, "base");
-    if (base && base->kind != LM_YAML_NULL) {
-        if (!base->text)
-            return LM_FAIL_AT(base, err, "base: expected one config's name or path");
+    if (base && !(base->text && *base->text))
+        return LM_FAIL_AT(base, err, "base: expected one config's name or path");
+    if (base && base->kind == LM_YAML_SCALAR) {
         if (depth == MAX_BASES)
             return LM_FAIL_AT(base, err,
                               "base: more than %d bases in a row; check that they form no loop",

@@ -64,7 +64,8 @@ static void print_keys(const lm_option *table, const char *above) {
     for (const lm_option *option = table; option->name; option++) {
         lm_key_path path = lm_key_path_join(above, option->name);
         printf("| `%s` | ", path.text);
-        print_cell_text(lm_option_form(option));
+        print_cell_text(option->type == LM_OPTION_DISTRIBUTION ? "a distribution"
+                                                               : lm_option_form(option));
         if (option->count)
             printf(option->children ? " (at most %d)" : " (%d)", option->count);
         if (option->min != 0 || option->max != 0)

@@ -169,6 +169,7 @@ TEST(mistakes_name_the_line_the_key_and_the_remedy) {
         {"masks: ''", "the value is empty"},
         {"recipe: lightning",
          "c.yaml:1: recipe: there is no recipe 'lightning'; choose from lighting, other"},
+        {"base:\nframe: world", "c.yaml:1: base: expected one"},
         {"- a", "expected keys"},
         {"", "expected keys"},
     };

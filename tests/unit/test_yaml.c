@@ -86,6 +86,8 @@ TEST(faults_name_their_line_and_cause) {
     refuses("a: [*/image]", "in quotes");
     refuses("a: !include b", "the tag !include");
     refuses("a: \"x\\0y\"", "zero byte");
+    refuses("```yaml\na: 1\n```", "f:1: a ` cannot start");
+    refuses("a: 1\nb:\n\u00a0 c: 2", "f:3: '\u00a0 c' holds a no-break space");
     refuses("[a]: 1", "where a key should");
 }
 
