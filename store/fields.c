@@ -48,9 +48,10 @@ static const lm_field *append(lm_fields *fields, lm_field field, bool stored) {
 
 void lm_fields_start(lm_fields *fields, const lm_texts *only, const lm_texts *extra) {
     static const lm_field first[] = {
-        [LM_FIELD_ID] = {"id", LM_INT64, .meaning = "unique sample id", .encoding = "index"},
+        [LM_FIELD_ID] = {"id", LM_INT64, .meaning = "unique sample id", .units = "",
+                         .encoding = "index"},
         [LM_FIELD_SOURCE] = {"source", LM_INT32, .meaning = "index into the corpus's sources",
-                             .encoding = "index"},
+                             .units = "", .encoding = "index"},
     };
     *fields = (lm_fields){.only = only, .extra = extra};
     for (size_t i = 0; i < LM_COUNT(first); i++)

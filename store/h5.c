@@ -122,13 +122,15 @@ static herr_t note_name(hid_t owner __attribute__((unused)), const char *name,
     return json_object_set_new(names, name, json_null());
 }
 
-lm_status lm_h5_read_attributes(hid_t owner, json_t *object, lm_error *err) {
+lm_status lm_h5_read_attributes(hid_t owner, json_t **object, lm_error *err) {
     json_auto_t *names = json_object();
+    if (!names || !(*object = json_object()))
+        return LM_FAIL_MEMORY(err);
     LM_H5_TRY(H5Aiterate2(owner, H5_INDEX_NAME, H5_ITER_INC, NULL, note_name, names), err);
     for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at)) {
         json_t *value = NULL;
         LM_TRY(read_attribute(owner, json_object_iter_key(at), &value, err));
-        if (value && json_object_set_new(object, json_object_iter_key(at), value) != 0)
+        if (value && json_object_set_new(*object, json_object_iter_key(at), value) != 0)
             return LM_FAIL_MEMORY(err);
     }
     return LM_OK;

@@ -36,7 +36,7 @@ lm_status lm_h5_write_text(hid_t owner, const char *name, const char *text,
                            lm_error *err) LM_CHECKED;
 lm_status lm_h5_write_integer(hid_t owner, const char *name, int64_t value,
                               lm_error *err) LM_CHECKED;
-/* Adds those that are one string or one integer to `object`. */
-lm_status lm_h5_read_attributes(hid_t owner, json_t *object, lm_error *err) LM_CHECKED;
+/* A new object of those that are one string or one integer. Release it even after a failure. */
+lm_status lm_h5_read_attributes(hid_t owner, json_t **object, lm_error *err) LM_CHECKED;
 
 #endif

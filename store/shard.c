@@ -225,12 +225,18 @@ static lm_status close_file(lm_shard *shard, lm_error *err) {
     return status;
 }
 
-static lm_status measure(const char *path, lm_hash *hash, int64_t *bytes, lm_error *err) {
+/* Hashes the file while its last part goes to disk, then drops it from the page cache: a corpus
+ * would push all else out, and the next shard is written faster into pages already touched. */
+static lm_status settle(const char *path, lm_hash *hash, int64_t *bytes, lm_error *err) {
     int descriptor;
     LM_TRY(lm_file_open(path, &descriptor, bytes, err));
     sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    lm_status status = lm_file_hash(path, hash, err);
+    if (!status)
+        status = lm_file_sync(path, err);
+    posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
     close(descriptor);
-    return lm_file_hash(path, hash, err);
+    return status;
 }
 
 lm_status lm_shard_publish(lm_shard *shard, const char *path, lm_hash *hash, int64_t *bytes,
@@ -242,8 +248,7 @@ lm_status lm_shard_publish(lm_shard *shard, const char *path, lm_hash *hash, int
     if (!folder)
         return LM_FAIL_MEMORY(err);
     LM_TRY(explain(shard, close_file(shard, err), err));
-    LM_TRY(measure(shard->path, hash, bytes, err));
-    LM_TRY(lm_file_sync(shard->path, err));
+    LM_TRY(settle(shard->path, hash, bytes, err));
     if (rename(shard->path, path) != 0)
         return LM_FAIL_ERRNO(err, "%s: cannot put the finished shard there", path);
     free(shard->path);

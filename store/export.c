@@ -1,0 +1,139 @@
+#include "store/export.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/geometry.h"
+#include "formats/file.h"
+#include "store/sample_files.h"
+
+/* Consecutive rows of one shard. */
+typedef struct {
+    const lm_corpus_shard *shard;
+    int64_t first, count;
+} span;
+
+typedef struct {
+    const lm_corpus *corpus;
+    const lm_export_request *request;
+    lm_unpacker unpacker;
+    span *spans;
+    size_t span_count, capacity;
+    int64_t chosen, written;
+} export_job;
+
+static void export_job_free(export_job *job) {
+    lm_unpacker_free(&job->unpacker);
+    free(job->spans);
+}
+
+static lm_status choose(export_job *job, span rows, lm_error *err) {
+    LM_TRY(lm_reserve(&job->spans, &job->capacity, job->span_count + 1, sizeof rows, err));
+    job->spans[job->span_count++] = rows;
+    job->chosen += rows.count;
+    return LM_OK;
+}
+
+static bool in_scope(const export_job *job, const lm_corpus_shard *shard) {
+    return job->request->split == LM_SPLITS || job->request->split == shard->split;
+}
+
+static const char *scope_name(const export_job *job) {
+    return job->request->split == LM_SPLITS ? "the corpus" : lm_split_name(job->request->split);
+}
+
+static lm_status report(const export_job *job, const char *unit, int64_t done, int64_t total,
+                        lm_error *err) {
+    if (lm_progress_step(job->request->progress, unit, done, total))
+        return LM_OK;
+    return LM_FAIL(err, LM_STOPPED, "stopped after %" PRId64 " samples", job->written);
+}
+
+static lm_status choose_range(export_job *job, lm_error *err) {
+    int64_t passed = 0;
+    for (size_t i = 0; i < job->corpus->shard_count; i++) {
+        const lm_corpus_shard *shard = &job->corpus->shards[i];
+        if (!in_scope(job, shard))
+            continue;
+        int64_t first = LM_MAX(job->request->first - passed, 0);
+        int64_t count = LM_MIN(shard->samples - first, job->request->count - job->chosen);
+        if (count > 0)
+            LM_TRY(choose(job, (span){shard, first, count}, err));
+        passed += shard->samples;
+    }
+    if (!job->chosen)
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "there is no sample %" PRId64 ": %s has %" PRId64 ", counted from 0",
+                       job->request->first, scope_name(job), passed);
+    return LM_OK;
+}
+
+/* Takes the ids that it finds off the list. */
+static lm_status search_shard(export_job *job, const lm_corpus_shard *shard, int64_t *wanted,
+                              int *left, lm_error *err) {
+    LM_AUTO(lm_reader) reader = {0};
+    LM_TRY(lm_corpus_open_shard(job->corpus, shard, &reader, err));
+    LM_AUTO_FREE int64_t *ids = lm_alloc(reader.samples, sizeof *ids);
+    if (!ids)
+        return LM_FAIL_MEMORY(err);
+    LM_TRY(lm_reader_read(&reader, &reader.fields.items[LM_FIELD_ID], 0, reader.samples,
+                          &job->unpacker, ids, err));
+    for (int64_t row = 0; row < reader.samples; row++) {
+        int before = *left;
+        for (int i = before - 1; i >= 0; i--)
+            if (wanted[i] == ids[row])
+                wanted[i] = wanted[--*left];
+        if (*left < before)
+            LM_TRY(choose(job, (span){shard, row, 1}, err));
+    }
+    return LM_OK;
+}
+
+static lm_status choose_ids(export_job *job, lm_error *err) {
+    int left = job->request->id_count;
+    LM_AUTO_FREE int64_t *wanted = lm_alloc(left, sizeof *wanted);
+    if (!wanted)
+        return LM_FAIL_MEMORY(err);
+    memcpy(wanted, job->request->ids, left * sizeof *wanted);
+    for (size_t i = 0; left && i < job->corpus->shard_count; i++) {
+        LM_TRY(report(job, "shards", (int64_t)i, (int64_t)job->corpus->shard_count, err));
+        if (in_scope(job, &job->corpus->shards[i]))
+            LM_TRY(search_shard(job, &job->corpus->shards[i], wanted, &left, err));
+    }
+    if (left)
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "%s has no sample whose id is %" PRId64
+                       "; to choose by position, use --first",
+                       scope_name(job), wanted[0]);
+    return LM_OK;
+}
+
+static lm_status write_span(export_job *job, span rows, lm_error *err) {
+    LM_AUTO(lm_reader) reader = {0};
+    LM_TRY(lm_corpus_open_shard(job->corpus, rows.shard, &reader, err));
+    LM_AUTO_FREE uint8_t *sample = lm_alloc(reader.fields.sample_bytes, 1);
+    if (!sample)
+        return LM_FAIL_MEMORY(err);
+    const int32_t *source = lm_field_in(&reader.fields.items[LM_FIELD_SOURCE], sample);
+    for (json_int_t row = rows.first; row < rows.first + rows.count; row++) {
+        LM_TRY(lm_reader_read_sample(&reader, row, &job->unpacker, sample, err));
+        json_auto_t *description = json_pack(
+            "{ss ss sI sO?}", "split", lm_split_name(rows.shard->split), "shard", rows.shard->path,
+            "row", row, "source", json_object_get(lm_corpus_source(job->corpus, *source), "path"));
+        LM_TRY(
+            lm_sample_write_files(job->request->folder, &reader.fields, sample, description, err));
+        LM_TRY(report(job, "samples", ++job->written, job->chosen, err));
+    }
+    return LM_OK;
+}
+
+lm_status lm_export(const lm_corpus *corpus, const lm_export_request *request, int64_t *exported,
+                    lm_error *err) {
+    LM_AUTO(export_job) job = {corpus, request};
+    LM_TRY(request->id_count ? choose_ids(&job, err) : choose_range(&job, err));
+    LM_TRY(lm_folder_create(request->folder, err));
+    for (size_t i = 0; i < job.span_count; i++)
+        LM_TRY(write_span(&job, job.spans[i], err));
+    *exported = job.written;
+    return LM_OK;
+}

@@ -1,0 +1,22 @@
+/* Choosing samples of a corpus, and writing each as pictures and JSON. */
+#ifndef LM_STORE_EXPORT_H
+#define LM_STORE_EXPORT_H
+
+#include "core/progress.h"
+#include "store/corpus.h"
+
+typedef struct {
+    const char *folder;
+    lm_split split; /* LM_SPLITS for all, in their order */
+    /* These samples of the split; or, if there are none, up to `count` from its `first`. */
+    const int64_t *ids;
+    int id_count;
+    int64_t first, count;
+    const lm_progress *progress;
+} lm_export_request;
+
+/* Writes nothing unless the choice is sound. */
+lm_status lm_export(const lm_corpus *corpus, const lm_export_request *request, int64_t *exported,
+                    lm_error *err) LM_CHECKED;
+
+#endif
