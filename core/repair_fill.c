@@ -10,6 +10,7 @@
 /* Colour, and how many rim texels lie in the cell. Until it is solved, colour is their sum. */
 typedef float cell __attribute__((vector_size(16)));
 enum { WEIGHT = 3 };
+static const cell COLOUR = {1, 1, 1, 0};
 
 /* Whole rings of the sphere, between two angles from the zenith. */
 typedef struct {
@@ -37,19 +38,21 @@ static cell *parent(const grid *fine, int x, int y, const grid *coarse) {
            (int64_t)x * coarse->width / fine->width;
 }
 
-/* Sets `line` to the coarse grid's values along row `y` of the fine one. */
+/* Sets `line` to the coarse grid's colours along row `y` of the fine one. */
 static void interpolate(const grid *coarse, const grid *fine, int y, cell *line) {
     float v = ((float)y + 0.5f) * (float)coarse->height / (float)fine->height - 0.5f;
-    int top = (int)floorf(v), width = coarse->width;
+    int top = (int)floorf(v), width = coarse->width, fine_width = fine->width;
     const cell *above = grid_row(coarse, LM_MAX(top, 0));
     const cell *below = grid_row(coarse, LM_MIN(top + 1, coarse->height - 1));
-    float down = v - (float)top, step = (float)width / (float)fine->width;
-    for (int x = 0; x < fine->width; x++) {
-        /* One more than the column, so that truncation rounds down. */
+    float down = v - (float)top, step = (float)width / (float)fine_width;
+    cell *wrapped = line + fine_width;
+    for (int x = 0; x < width; x++)
+        wrapped[x + 1] = (above[x] * (1 - down) + below[x] * down) * COLOUR;
+    wrapped[0] = wrapped[width];
+    wrapped[width + 1] = wrapped[1];
+    for (int x = 0; x < fine_width; x++) {
         float u = ((float)x + 0.5f) * step + 0.5f, across = u - (float)(int)u;
-        int left = u < 1 ? width - 1 : (int)u - 1, right = (int)u < width ? (int)u : 0;
-        line[x] = (above[left] * (1 - down) + below[left] * down) * (1 - across) +
-                  (above[right] * (1 - down) + below[right] * down) * across;
+        line[x] = wrapped[(int)u] * (1 - across) + wrapped[(int)u + 1] * across;
     }
 }
 
@@ -68,12 +71,12 @@ static void relax(const grid *g) {
             if (row[x][WEIGHT] == 0) {
                 cell blend = above[x] * to_up + below[x] * to_down +
                              (row[x + 1 < g->width ? x + 1 : 0] + row[left]) * to_side;
-                row[x] = (cell){blend[0], blend[1], blend[2]};
+                row[x] = blend * COLOUR;
             }
     }
 }
 
-/* Gives every cell a colour. `line` is room for a row. */
+/* Gives every cell a colour. `line` is room for a row and a wrapped coarser one. */
 static lm_status solve(const grid *g, cell *line, lm_error *err) {
     LM_AUTO(grid) coarse = {0};
     if (g->width == 1 && g->height == 1) {
@@ -90,8 +93,7 @@ static lm_status solve(const grid *g, cell *line, lm_error *err) {
         cell *row = grid_row(g, y);
         interpolate(&coarse, g, y, line);
         for (int x = 0; x < g->width; x++)
-            row[x] = row[x][WEIGHT] > 0 ? row[x] / row[x][WEIGHT]
-                                        : (cell){line[x][0], line[x][1], line[x][2]};
+            row[x] = row[x][WEIGHT] > 0 ? row[x] / row[x][WEIGHT] : line[x];
     }
     /* Coarse grids settle the shape, and cost little; the finest need no sweep at all. */
     for (int sweeps = LM_MIN(2048 / g->width, 32); sweeps > 0; sweeps--)
@@ -99,11 +101,11 @@ static lm_status solve(const grid *g, cell *line, lm_error *err) {
     return LM_OK;
 }
 
-static void settle(const lm_marked *marked, int x, int y, cell colour) {
-    float *texel = lm_image_at(&marked->map, x, y);
+static void settle(float texel[3], uint8_t *mark, cell colour) {
+#pragma GCC unroll 3
     for (int c = 0; c < 3; c++)
         texel[c] = texel[c] > 0 ? texel[c] : colour[c];
-    lm_marked_row(marked, y)[x] = LM_MARK_MADE_UP;
+    *mark = LM_MARK_MADE_UP;
 }
 
 /* Settles the missing texels of a row that touch sound ones, at the mean of those, and adds them to
@@ -126,7 +128,8 @@ static void settle_rim(const lm_marked *marked, int y, const grid *band, int ban
                     sum += (cell){texel[0], texel[1], texel[2], 1};
                 }
         if (sum[WEIGHT] > 0) {
-            settle(marked, x, y, sum / sum[WEIGHT]);
+            settle(lm_image_at(&marked->map, x, y), lm_marked_row(marked, y) + x,
+                   sum / sum[WEIGHT]);
             *parent(band, x, band_y, rim) += sum / sum[WEIGHT];
         }
     }
@@ -151,15 +154,17 @@ static lm_status fill_rows(const lm_marked *marked, int first, int end, cell *li
         LM_TRY(solve(&rim, line, err));
     for (; y < end; y++) {
         interpolate(&rim, &band, y - first, line);
-        for (int x = 0; x < band.width; x++)
-            if (lm_marked_row(marked, y)[x] == LM_MARK_MISSING)
-                settle(marked, x, y, line[x]);
+        float *row = lm_image_row(&marked->map, y);
+        uint8_t *marks = lm_marked_row(marked, y);
+        for (int x = 0, width = band.width; x < width; x++)
+            if (marks[x] == LM_MARK_MISSING)
+                settle(row + 3 * x, marks + x, line[x]);
     }
     return LM_OK;
 }
 
 lm_status lm_repair_fill(const lm_marked *marked, lm_error *err) {
-    LM_AUTO_FREE cell *line = lm_alloc(marked->map.width, sizeof *line);
+    LM_AUTO_FREE cell *line = lm_alloc(2 * marked->map.width + 2, sizeof *line);
     if (!line)
         return LM_FAIL_MEMORY(err);
     for (int first = 0, end = 0; first < marked->map.height; first = ++end) {

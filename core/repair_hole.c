@@ -39,13 +39,19 @@ static int mark_black(const lm_marked *marked, int top) {
     }
 }
 
+static lm_status flood_row(const lm_marked *marked, int y, lm_mark mark, lm_region *region,
+                           lm_error *err) {
+    uint8_t *row = lm_marked_row(marked, y), *end = row + marked->map.width;
+    for (uint8_t *at = row; (at = memchr(at, (int)mark, end - at));)
+        LM_TRY(lm_region_flood(marked, at - row, y, region, err));
+    return LM_OK;
+}
+
 /* The black texels that connect to the bottom row, as far up as row `top`. */
 static lm_status flood_black(const lm_marked *marked, int top, lm_region *black, lm_error *err) {
     int bottom = marked->map.height - 1;
     uint8_t *at = lm_marked_row(marked, mark_black(marked, top));
-    for (int x = 0; x < marked->map.width; x++)
-        if (lm_marked_row(marked, bottom)[x] == LM_MARK_BLACK)
-            LM_TRY(lm_region_flood(marked, x, bottom, black, err));
+    LM_TRY(flood_row(marked, bottom, LM_MARK_BLACK, black, err));
     for (uint8_t *end = lm_marked_row(marked, bottom); (at = memchr(at, LM_MARK_BLACK, end - at));)
         *at = LM_MARK_SOUND;
     return LM_OK;
@@ -83,23 +89,43 @@ static void erase(const lm_marked *marked, const lm_region *region) {
     lm_region_mark(marked, region, LM_MARK_MISSING);
 }
 
+/* Specks that the hole encloses, such as a filter's ringing, join it. */
+static lm_status absorb_islands(const lm_marked *marked, lm_region *hole, lm_error *err) {
+    int above = marked->map.height;
+    for (size_t i = 0; i < hole->count; i++)
+        above = LM_MIN(above, hole->spans[i].y - 1);
+    /* Only the rows from there down need a search. */
+    lm_marked foot = {.map = {marked->map.width, marked->map.height - above},
+                      .marks = lm_marked_row(marked, above)};
+    LM_AUTO(lm_region) outside = {0};
+    LM_TRY(flood_row(&foot, 0, LM_MARK_SOUND, &outside, err));
+    size_t known = hole->count;
+    for (int y = above + 1; y < marked->map.height; y++)
+        LM_TRY(flood_row(marked, y, LM_MARK_SOUND, hole, err));
+    erase(marked, &(lm_region){hole->spans + known, hole->count - known});
+    lm_region_mark(&foot, &outside, LM_MARK_SOUND);
+    return LM_OK;
+}
+
 /* Resizing and lossy compression mix the hole's black into its rim, which would darken the whole
- * fill. Rings join the hole for as long as the picture brightens outwards; a sharp hole gets none.
- */
+ * fill. Rings join the hole for as long as the picture brightens outwards, and then one more, where
+ * a filter overshoots. A sharp hole gets none. */
 static lm_status erase_fringe(const lm_marked *marked, const lm_region *hole, int64_t *texels,
                               lm_error *err) {
     LM_AUTO(lm_region) ring = {0};
     LM_AUTO(lm_region) next = {0};
     LM_TRY(lm_region_surround(marked, hole, &ring, err));
-    for (int left = LM_MIN(WIDEST_FRINGE, marked->map.height / 24); left > 0; left--) {
+    bool dark = true;
+    for (int depth = 0; dark && depth < LM_MIN(WIDEST_FRINGE, marked->map.height / 24); depth++) {
         LM_TRY(lm_region_surround(marked, &ring, &next, err));
-        lm_region_mark(marked, &next, LM_MARK_SOUND);
-        if (!next.count ||
-            ring_level(&marked->map, &next) - ring_level(&marked->map, &ring) < log(FRINGE_STEP))
-            break;
-        erase(marked, &ring);
-        *texels += lm_region_texels(&ring);
-        lm_region_mark(marked, &next, LM_MARK_VISITED);
+        dark = next.count &&
+               ring_level(&marked->map, &next) - ring_level(&marked->map, &ring) > log(FRINGE_STEP);
+        if (dark || depth > 0) {
+            erase(marked, &ring);
+            *texels += lm_region_texels(&ring);
+        } else {
+            lm_region_mark(marked, &ring, LM_MARK_SOUND);
+        }
         lm_region spare = ring;
         ring = next;
         next = spare;
@@ -120,6 +146,7 @@ lm_status lm_repair_find_hole(lm_marked *marked, int64_t *texels, lm_error *err)
     lm_region_mark(marked, &black, hole ? LM_MARK_MISSING : LM_MARK_SOUND);
     if (!hole)
         return LM_OK;
+    LM_TRY(absorb_islands(marked, &black, err));
     *texels = lm_region_texels(&black);
     return erase_fringe(marked, &black, texels, err);
 }
