@@ -38,6 +38,11 @@ static cell *parent(const grid *fine, int x, int y, const grid *coarse) {
            (int64_t)x * coarse->width / fine->width;
 }
 
+/* Of a column less than a turn outside the map. */
+static int wrap(int x, int width) {
+    return x < 0 ? x + width : x < width ? x : x - width;
+}
+
 /* Sets `line` to the coarse grid's colours along row `y` of the fine one. */
 static void interpolate(const grid *coarse, const grid *fine, int y, cell *line) {
     float v = ((float)y + 0.5f) * (float)coarse->height / (float)fine->height - 0.5f;
@@ -46,8 +51,13 @@ static void interpolate(const grid *coarse, const grid *fine, int y, cell *line)
     const cell *below = grid_row(coarse, LM_MIN(top + 1, coarse->height - 1));
     float down = v - (float)top, step = (float)width / (float)fine_width;
     cell *wrapped = line + fine_width;
+    /* Beyond a pole lies the same row, half a turn away. */
+    int turn_above = top < 0 && coarse->north == 0 ? width / 2 : 0;
+    int turn_below = top + 1 == coarse->height && coarse->south == LM_PI ? width / 2 : 0;
     for (int x = 0; x < width; x++)
-        wrapped[x + 1] = (above[x] * (1 - down) + below[x] * down) * COLOUR;
+        wrapped[x + 1] = (above[wrap(x + turn_above, width)] * (1 - down) +
+                          below[wrap(x + turn_below, width)] * down) *
+                         COLOUR;
     wrapped[0] = wrapped[width];
     wrapped[width + 1] = wrapped[1];
     for (int x = 0; x < fine_width; x++) {
@@ -67,10 +77,10 @@ static void relax(const grid *g) {
         float to_side = side / total, to_up = up / total, to_down = down / total;
         cell *row = grid_row(g, y), *above = grid_row(g, LM_MAX(y - 1, 0));
         cell *below = grid_row(g, LM_MIN(y + 1, g->height - 1));
-        for (int x = 0, left = g->width - 1; x < g->width; left = x++)
+        for (int x = 0; x < g->width; x++)
             if (row[x][WEIGHT] == 0) {
                 cell blend = above[x] * to_up + below[x] * to_down +
-                             (row[x + 1 < g->width ? x + 1 : 0] + row[left]) * to_side;
+                             (row[wrap(x + 1, g->width)] + row[wrap(x - 1, g->width)]) * to_side;
                 row[x] = blend * COLOUR;
             }
     }
@@ -119,7 +129,7 @@ static void settle_rim(const lm_marked *marked, int y, const grid *band, int ban
     for (int x = 0; x < width; x++) {
         if (lm_marked_row(marked, y)[x] != LM_MARK_MISSING)
             continue;
-        int columns[] = {x > 0 ? x - 1 : width - 1, x, x + 1 < width ? x + 1 : 0};
+        int columns[] = {wrap(x - 1, width), x, wrap(x + 1, width)};
         cell sum = {0};
         for (int row = first; row <= last; row++)
             for (int i = 0; i < 3; i++)
@@ -141,8 +151,8 @@ static bool has_missing(const lm_marked *marked, int y) {
 }
 
 static lm_status fill_rows(const lm_marked *marked, int first, int end, cell *line, lm_error *err) {
-    double tall = LM_PI / marked->map.height;
-    const grid band = {marked->map.width, end - first, first * tall, end * tall};
+    double rows = marked->map.height;
+    const grid band = {marked->map.width, end - first, first / rows * LM_PI, end / rows * LM_PI};
     LM_AUTO(grid) rim = {0};
     LM_TRY(create_coarser(&band, &rim, err));
     for (int y = first; y < end; y++)

@@ -9,8 +9,9 @@
 #define FURTHEST 55.0
 /* Degrees. Black with less area than a cap of this radius is stray texels. */
 #define SMALLEST 2.0
-/* A ring belongs to the fringe if the next one out is brighter by this factor. */
+/* A ring is darkened if the next one out, or the outermost, is brighter by such a factor. */
 #define FRINGE_STEP 1.1
+#define FRINGE_DEPTH 4.0
 /* A block of lossy compression, and the reach of a resizing filter. */
 enum { WIDEST_FRINGE = 12 };
 
@@ -107,30 +108,47 @@ static lm_status absorb_islands(const lm_marked *marked, lm_region *hole, lm_err
     return LM_OK;
 }
 
+/* The rings of texels around a hole, from the inside out. */
+typedef struct {
+    int count;
+    lm_region rings[WIDEST_FRINGE + 1];
+    double levels[WIDEST_FRINGE + 1];
+} surroundings;
+
+static void surroundings_free(surroundings *s) {
+    for (size_t i = 0; i < LM_COUNT(s->rings); i++)
+        lm_region_free(&s->rings[i]);
+}
+
 /* Resizing and lossy compression mix the hole's black into its rim, which would darken the whole
- * fill. Rings join the hole for as long as the picture brightens outwards, and then one more, where
- * a filter overshoots. A sharp hole gets none. */
+ * fill. The fringe is the rings that are darkened, and one more, where a filter overshoots. A sharp
+ * hole has none. */
+static int fringe_width(const surroundings *s) {
+    int dark = 0, last = s->count - 1;
+    while (dark < last && (s->levels[dark + 1] - s->levels[dark] > log(FRINGE_STEP) ||
+                           s->levels[last] - s->levels[dark] > log(FRINGE_DEPTH)))
+        dark++;
+    return dark ? LM_MIN(dark + 1, last) : 0;
+}
+
 static lm_status erase_fringe(const lm_marked *marked, const lm_region *hole, int64_t *texels,
                               lm_error *err) {
-    LM_AUTO(lm_region) ring = {0};
-    LM_AUTO(lm_region) next = {0};
-    LM_TRY(lm_region_surround(marked, hole, &ring, err));
-    bool dark = true;
-    for (int depth = 0; dark && depth < LM_MIN(WIDEST_FRINGE, marked->map.height / 24); depth++) {
-        LM_TRY(lm_region_surround(marked, &ring, &next, err));
-        dark = next.count &&
-               ring_level(&marked->map, &next) - ring_level(&marked->map, &ring) > log(FRINGE_STEP);
-        if (dark || depth > 0) {
-            erase(marked, &ring);
-            *texels += lm_region_texels(&ring);
-        } else {
-            lm_region_mark(marked, &ring, LM_MARK_SOUND);
-        }
-        lm_region spare = ring;
-        ring = next;
-        next = spare;
+    LM_AUTO(surroundings) s = {0};
+    /* In a small picture, that many texels would be much of the floor. */
+    int widest = LM_MIN(WIDEST_FRINGE, marked->map.height / 24);
+    for (const lm_region *inner = hole; s.count <= widest; inner = &s.rings[s.count++]) {
+        LM_TRY(lm_region_surround(marked, inner, &s.rings[s.count], err));
+        if (!s.rings[s.count].count)
+            break;
+        s.levels[s.count] = ring_level(&marked->map, &s.rings[s.count]);
     }
-    lm_region_mark(marked, &ring, LM_MARK_SOUND);
+    int width = fringe_width(&s);
+    for (int i = 0; i < width; i++) {
+        erase(marked, &s.rings[i]);
+        *texels += lm_region_texels(&s.rings[i]);
+    }
+    for (int i = width; i < s.count; i++)
+        lm_region_mark(marked, &s.rings[i], LM_MARK_SOUND);
     return LM_OK;
 }
 

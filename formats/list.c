@@ -7,7 +7,7 @@
 enum { LARGEST = 256 << 20 };
 
 #define BLANKS " \t"
-#define SEPARATORS ",;\t"
+#define SEPARATORS "\t;,"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Without the blanks and quotes around it, to free(); or NULL. */
@@ -23,7 +23,7 @@ static char *unwrap(const char *text, size_t length) {
 typedef struct {
     char *file;
     int relative;
-    enum { NOTHING, ABSENT_PICTURE, OTHER_FILE, INPUT } kind; /* the best reading is the last */
+    enum { NOTHING, ABSENT_PICTURE, IGNORED, INPUT } kind; /* the best reading is the last */
 } reading;
 
 static void reading_free(reading *r) {
@@ -48,7 +48,7 @@ static lm_status consider(const char *folder, const char *text, size_t length, r
     while (strncmp(r.file + r.relative, "./", 2) == 0)
         r.relative += 2;
     if (lm_path_exists(r.file))
-        r.kind = lm_picture_is_named(r.file) || lm_path_is_folder(r.file) ? INPUT : OTHER_FILE;
+        r.kind = lm_picture_is_named(r.file) || lm_path_is_folder(r.file) ? INPUT : IGNORED;
     else
         r.kind = lm_picture_is_named(r.file) ? ABSENT_PICTURE : NOTHING;
     if (r.kind > best->kind) {
@@ -59,23 +59,34 @@ static lm_status consider(const char *folder, const char *text, size_t length, r
     return LM_OK;
 }
 
-/* A line is a path, or else a row of a table in which a cell names a picture. */
-static lm_status read_line(const char *folder, const char *line, reading *best, lm_error *err) {
-    LM_TRY(consider(folder, line, strlen(line), best, err));
-    if (best->kind >= OTHER_FILE || !strpbrk(line, SEPARATORS))
-        return LM_OK;
-    for (const char *cell = line; *cell; cell += strspn(cell, SEPARATORS)) {
+/* Only a cell named as a picture counts: a label beside it may well be a folder's name too. */
+static lm_status read_cells(const char *folder, const char *line, char separator, reading *best,
+                            lm_error *err) {
+    int pictures = 0;
+    for (const char *cell = line, *end; *cell; cell = end + (*end != '\0')) {
         const char *quote = *cell == '"' ? strchr(cell + 1, '"') : NULL;
-        const char *end = quote ? quote : cell;
-        end += strcspn(end, SEPARATORS);
+        end = strchrnul(quote ? quote : cell, separator);
         LM_AUTO_FREE char *name = unwrap(cell, end - cell);
         if (!name)
             return LM_FAIL_MEMORY(err);
-        /* A label beside the picture may well be the name of a folder too. */
-        if (lm_picture_is_named(name))
-            LM_TRY(consider(folder, cell, end - cell, best, err));
-        cell = end;
+        if (!lm_picture_is_named(name))
+            continue;
+        if (pictures++)
+            return LM_FAIL(err, LM_BAD_DATA, "several pictures in one row; name one a line");
+        LM_TRY(consider(folder, cell, end - cell, best, err));
     }
+    return LM_OK;
+}
+
+/* A line is a path, or else a row of a table. */
+static lm_status read_line(const char *folder, const char *line, reading *best, lm_error *err) {
+    LM_TRY(consider(folder, line, strlen(line), best, err));
+    if (line[strspn(line, BLANKS)] == '#') {
+        best->kind = best->kind == INPUT ? INPUT : IGNORED;
+        return LM_OK;
+    }
+    for (const char *separator = SEPARATORS; *separator && best->kind < IGNORED; separator++)
+        LM_TRY(read_cells(folder, line, *separator, best, err));
     return LM_OK;
 }
 
@@ -97,6 +108,44 @@ static char *take_line(char **cursor) {
     return strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? line + 3 : line;
 }
 
+static lm_status refuse(const char *path, int number, lm_error *err) {
+    return LM_FAIL(err, LM_BAD_DATA,
+                   "%s:%d: no such picture or folder; paths are relative to the list, and a title "
+                   "or comment starts with #",
+                   path, number);
+}
+
+static lm_status read_lines(const char *path, char *text, lm_list_visitor *visit, void *context,
+                            lm_error *err) {
+    LM_AUTO_FREE char *folder = lm_path_folder(path);
+    if (!folder)
+        return LM_FAIL_MEMORY(err);
+    bool begun = false;
+    for (int number = 1, title = 0; *text; number++) {
+        const char *line = take_line(&text);
+        if (is_blank(line))
+            continue;
+        LM_AUTO(reading) best = {0};
+        lm_status status = read_line(folder, line, &best, err);
+        if (status) {
+            lm_error_prefix(err, "%s:%d", path, number);
+            return status;
+        }
+        if (best.kind == NOTHING) {
+            if (begun || !may_be_title(line))
+                return refuse(path, number, err);
+            title = number;
+        } else if (best.kind != IGNORED) {
+            /* Above a folder, it may as well be another folder, mistyped. */
+            if (title && !begun && lm_path_is_folder(best.file))
+                return refuse(path, title, err);
+            LM_TRY(visit(context, best.file, best.relative, err));
+            begun = true;
+        }
+    }
+    return LM_OK;
+}
+
 lm_status lm_list_read(const char *path, lm_list_visitor *visit, void *context, lm_error *err) {
     LM_AUTO(lm_bytes) bytes = {0};
     LM_TRY(lm_file_read(path, LARGEST, &bytes, err));
@@ -105,28 +154,5 @@ lm_status lm_list_read(const char *path, lm_list_visitor *visit, void *context, 
                        "%s: neither named as a picture nor a list in UTF-8; give a picture its "
                        "extension, or save the list as UTF-8 text",
                        path);
-    LM_AUTO_FREE char *folder = lm_path_folder(path);
-    if (!folder)
-        return LM_FAIL_MEMORY(err);
-    bool begun = false;
-    char *cursor = (char *)bytes.data;
-    for (int number = 1; *cursor; number++) {
-        const char *line = take_line(&cursor);
-        if (is_blank(line))
-            continue;
-        LM_AUTO(reading) best = {0};
-        bool comment = line[strspn(line, BLANKS)] == '#';
-        LM_TRY(comment ? consider(folder, line, strlen(line), &best, err)
-                       : read_line(folder, line, &best, err));
-        if (best.kind == INPUT || (best.kind == ABSENT_PICTURE && !comment)) {
-            LM_TRY(visit(context, best.file, best.relative, err));
-            begun = true;
-        } else if (best.kind == NOTHING && !comment && (begun || !may_be_title(line))) {
-            return LM_FAIL(err, LM_BAD_DATA,
-                           "%s:%d: '%.200s' is no picture or folder; paths are relative to the "
-                           "list, and a comment starts with #",
-                           path, number, line);
-        }
-    }
-    return LM_OK;
+    return read_lines(path, (char *)bytes.data, visit, context, err);
 }
