@@ -51,7 +51,7 @@ static lm_receipt parse_entry(const json_t *entry) {
     return receipt.bytes > 0 && lm_hash_parse(hash, &receipt.hash) ? receipt : (lm_receipt){0};
 }
 
-static bool is_of_plan(const lm_plan *plan, const json_t *json) {
+bool lm_record_is_of_plan(const lm_plan *plan, const json_t *json) {
     return json_equal(json_object_get(json, "plan"), json_object_get(plan->json, "plan"));
 }
 
@@ -61,7 +61,7 @@ json_t *lm_receipt_json(const lm_plan *plan, int shard, lm_receipt receipt) {
 }
 
 lm_receipt lm_receipt_parse(const lm_plan *plan, const json_t *json) {
-    return parse_entry(is_of_plan(plan, json) ? json : NULL);
+    return parse_entry(lm_record_is_of_plan(plan, json) ? json : NULL);
 }
 
 static json_t *splits_json(const lm_plan *plan, const lm_receipt *receipts) {
@@ -86,7 +86,8 @@ json_t *lm_manifest_json(const lm_plan *plan, const lm_receipt *receipts) {
 }
 
 bool lm_manifest_parse(const lm_plan *plan, const json_t *manifest, lm_receipt *receipts) {
-    const json_t *splits = is_of_plan(plan, manifest) ? json_object_get(manifest, "splits") : NULL;
+    const json_t *splits =
+        lm_record_is_of_plan(plan, manifest) ? json_object_get(manifest, "splits") : NULL;
     bool whole = true;
     for (int split = 0; split < LM_SPLITS; split++) {
         const json_t *shards =

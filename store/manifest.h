@@ -14,6 +14,9 @@ typedef struct {
 
 json_t *lm_shard_attributes(const lm_plan *plan, int shard);
 
+/* Of a receipt or a manifest. */
+bool lm_record_is_of_plan(const lm_plan *plan, const json_t *json);
+
 json_t *lm_receipt_json(const lm_plan *plan, int shard, lm_receipt receipt);
 /* Zeroed unless `json`, which may be NULL, is a receipt of this plan. */
 lm_receipt lm_receipt_parse(const lm_plan *plan, const json_t *json);

@@ -91,8 +91,9 @@ lm_status lm_output_check(const char *folder, const lm_plan *plan, lm_error *err
         return LM_FAIL(err, LM_BAD_USAGE, "%.100s...: too long a name for a folder", folder);
     if (lm_path_exists(folder) && !lm_path_is_folder(folder))
         return LM_FAIL(err, LM_BAD_USAGE, "%s: not a folder; choose a new or empty one", folder);
-    LM_TRY(lm_path_exists(inside(folder, PLAN).text) ? check_plan(folder, plan, err)
-                                                     : check_empty(folder, err));
+    /* In this order, so that a plan which another process writes meanwhile is seen as a plan. */
+    lm_status emptiness = check_empty(folder, err);
+    LM_TRY(lm_path_exists(inside(folder, PLAN).text) ? check_plan(folder, plan, err) : emptiness);
     return lm_path_exists(inside(folder, MANIFEST).text) ? LM_OK : check_writable(folder, err);
 }
 
@@ -157,6 +158,11 @@ static lm_status survey(lm_output *output, int threads, const lm_progress *progr
     const lm_plan *plan = output->plan;
     json_auto_t *manifest = read_record(inside(output->folder, MANIFEST).text);
     json_auto_t *withdrawn = read_record(inside(output->folder, WORK "/" MANIFEST).text);
+    if (manifest && !lm_record_is_of_plan(plan, manifest))
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s: its " MANIFEST " and its " PLAN " are of different corpora; restore "
+                       "the right file, or choose another folder",
+                       output->folder);
     output->complete =
         lm_manifest_parse(plan, manifest ? manifest : withdrawn, output->receipts) && manifest;
     atomic_bool stopped = false;

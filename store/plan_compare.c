@@ -6,7 +6,7 @@
 #include "store/plan.h"
 
 static char *text_of(const json_t *value) {
-    return value ? json_dumps(value, LM_JSON_STYLE | JSON_ENCODE_ANY) : strdup("unset");
+    return value ? json_dumps(value, LM_JSON_STYLE | JSON_ENCODE_ANY) : lm_format("unset");
 }
 
 /* Values are compared as text, because that is what is stored and hashed: it has rounded numbers,

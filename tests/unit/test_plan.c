@@ -68,7 +68,7 @@ TEST(ids_follow_seed_source_and_ordinal) {
 
 TEST(a_manifest_gives_back_its_receipts) {
     LM_AUTO(lm_plan) plan = plan_of(20, 100, 16, 0), other = plan_of(20, 100, 16, 1);
-    lm_receipt written[16], read[16];
+    lm_receipt written[16] = {0}, read[16];
     for (int i = 0; i < plan.shards; i++)
         written[i] = (lm_receipt){lm_hash_bytes(&i, sizeof i), 1000 + i};
     json_auto_t *manifest = lm_manifest_json(&plan, written);
