@@ -53,7 +53,7 @@ static lm_status check_empty(const char *folder, lm_error *err) {
     static const char *const harmless[] = {".", "..", WORK, "lost+found"};
     DIR *list = opendir(folder);
     if (!list)
-        return errno == ENOENT ? LM_OK : LM_FAIL_ERRNO(err, "%s: cannot list it", folder);
+        return lm_path_is_folder(folder) ? LM_FAIL_ERRNO(err, "%s: cannot list it", folder) : LM_OK;
     lm_status status = LM_OK;
     for (const struct dirent *entry; !status && (entry = readdir(list));) {
         size_t i = 0;
