@@ -4,6 +4,7 @@
 
 #include <tinyexr.h>
 
+#include "core/layout.h"
 #include "core/resize.h"
 
 /* The format's lat-long maps have samples on both poles, and on the seam twice. Interpolating at
@@ -28,8 +29,19 @@ static lm_status from_latlong(const lm_image *map, lm_image *out, lm_error *err)
         }
     }
     int height = LM_MAX(map->width / 2, 1);
-    *out = lm_image_take(&centred); (void)height;
+    if (map->width != 2 * map->height)
+        return lm_resize_map(&centred, (lm_size){2 * height, height}, out, err);
+    *out = lm_image_take(&centred);
     return LM_OK;
+}
+
+static lm_status from_cube(const lm_image *map, lm_image *out, lm_error *err) {
+    if (!lm_cube_fits(&lm_cube_openexr, (lm_size){map->width, map->height}))
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "it calls itself a cube map, but %dx%d is not a column of six squares; "
+                       "remove its envmap attribute",
+                       map->width, map->height);
+    return lm_layout_unfold(map, &lm_cube_openexr, out, err);
 }
 
 lm_status lm_exr_decode(const lm_bytes *file, const lm_read_options *options, lm_picture *picture,
@@ -41,10 +53,10 @@ lm_status lm_exr_decode(const lm_bytes *file, const lm_read_options *options, lm
     lm_mat3 matrix = lm_primaries_matrix(&tags.primaries);
     if (!options->data)
         lm_primaries_convert(&matrix, &picture->image);
-    if (tags.map != LM_EXR_LATLONG)
+    if (!picture->environment)
         return LM_OK;
     LM_AUTO(lm_image) map = lm_image_take(&picture->image);
-    return from_latlong(&map, &picture->image, err);
+    return (tags.map == LM_EXR_CUBE ? from_cube : from_latlong)(&map, &picture->image, err);
 }
 
 lm_status lm_exr_write(const char *path, const lm_image *image, const lm_write_options *options,

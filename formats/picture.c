@@ -19,6 +19,8 @@ static const format formats[] = {
     {{"#?"}, {".hdr", ".pic", ".rgbe", ".xyze"}, lm_radiance_decode, lm_radiance_write},
     {{"PF", "Pf"}, {".pfm"}, lm_pfm_decode, lm_pfm_write},
     {{"\x89PNG"}, {".png"}, lm_png_decode, lm_png_write, LM_ALPHA_STRAIGHT, true},
+    {{"II*", "II+", "MM"}, {".tif", ".tiff"}, lm_tiff_decode, lm_tiff_write, LM_ALPHA_EITHER},
+    {{"\xff\xd8\xff"}, {".jpg", ".jpeg"}, lm_jpeg_decode, lm_jpeg_write, LM_ALPHA_NONE, true},
 };
 
 static const format *format_named(const char *path) {

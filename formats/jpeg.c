@@ -1,0 +1,150 @@
+/* JPEG, through libjpeg-turbo. */
+#include <setjmp.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+#include "formats/codec.h"
+#include "formats/codes.h"
+
+typedef struct {
+    struct jpeg_error_mgr manager;
+    jmp_buf exit;
+    char message[JMSG_LENGTH_MAX];
+} failure;
+
+static void on_error(j_common_ptr jpeg) {
+    failure *f = (failure *)jpeg->err;
+    f->manager.format_message(jpeg, f->message);
+    longjmp(f->exit, 1);
+}
+
+/* Where data is missing libjpeg only warns, and paints grey. These four warnings alone leave the
+ * pixels right, and cameras cause them. */
+static void on_message(j_common_ptr jpeg, int level) {
+    int code = jpeg->err->msg_code;
+    if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR &&
+        code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL)
+        on_error(jpeg);
+}
+
+static struct jpeg_error_mgr *catch_errors(failure *f) {
+    jpeg_std_error(&f->manager);
+    f->manager.error_exit = on_error;
+    f->manager.emit_message = on_message;
+    return &f->manager;
+}
+
+/* Everything that must outlive a jump out of libjpeg. */
+typedef struct {
+    struct jpeg_decompress_struct jpeg;
+    failure failed;
+    JOCTET *profile;
+    uint8_t *row;
+    lm_code_reader reader;
+} reading;
+
+static int orientation_of(j_decompress_ptr jpeg) {
+    static const char name[] = "Exif\0";
+    for (jpeg_saved_marker_ptr m = jpeg->marker_list; m; m = m->next)
+        if (m->data_length > sizeof name && memcmp(m->data, name, sizeof name) == 0)
+            return lm_codec_exif_orientation(m->data + sizeof name, m->data_length - sizeof name);
+    return 1;
+}
+
+static lm_status read_picture(reading *r, const lm_bytes *file, const lm_read_options *options,
+                              lm_image *image, lm_error *err) {
+    j_decompress_ptr jpeg = &r->jpeg;
+    jpeg_create_decompress(jpeg);
+    jpeg_mem_src(jpeg, file->data, file->size);
+    jpeg_save_markers(jpeg, JPEG_APP0 + 1, UINT16_MAX); /* Exif */
+    jpeg_save_markers(jpeg, JPEG_APP0 + 2, UINT16_MAX); /* ICC */
+    jpeg_read_header(jpeg, TRUE);
+    int channels = jpeg->num_components, orientation = orientation_of(jpeg);
+    if (channels != 1 && channels != 3)
+        return LM_FAIL(err, LM_BAD_DATA, "it holds inks, not light; convert it from CMYK to RGB");
+    unsigned profile_size = 0;
+    jpeg_read_icc_profile(jpeg, &r->profile, &profile_size);
+    lm_colour_tags tags = {.profile = r->profile, .profile_size = profile_size};
+    LM_TRY(lm_codec_create(file, options, jpeg->image_width, jpeg->image_height, channels, image,
+                           err));
+    LM_TRY(lm_code_reader_create(&r->reader, 8, channels, &tags, options, err));
+    if (!(r->row = lm_alloc((size_t)image->width, (size_t)channels)))
+        return LM_FAIL_MEMORY(err);
+
+    jpeg_start_decompress(jpeg);
+    for (int y = 0; y < image->height; y++) {
+        jpeg_read_scanlines(jpeg, &r->row, 1);
+        lm_code_reader_expand(&r->reader, r->row, channels, (size_t)image->width, image,
+                              lm_image_row(image, y));
+    }
+    jpeg_finish_decompress(jpeg);
+    lm_code_reader_finish(&r->reader, image);
+    return lm_codec_orient(image, orientation, err);
+}
+
+static lm_status read_guarded(reading *r, const lm_bytes *file, const lm_read_options *options,
+                              lm_image *image, lm_error *err) {
+    r->jpeg.err = catch_errors(&r->failed);
+    if (setjmp(r->failed.exit))
+        return LM_FAIL_DAMAGED(err, r->failed.message);
+    return read_picture(r, file, options, image, err);
+}
+
+lm_status lm_jpeg_decode(const lm_bytes *file, const lm_read_options *options, lm_picture *picture,
+                         lm_error *err) {
+    reading r = {0};
+    picture->bits = 8;
+    lm_status status = read_guarded(&r, file, options, &picture->image, err);
+    jpeg_destroy_decompress(&r.jpeg);
+    lm_code_reader_free(&r.reader);
+    free(r.profile);
+    free(r.row);
+    return status;
+}
+
+/* False if libjpeg gave up. */
+static bool compress(j_compress_ptr jpeg, failure *failed, const lm_image *image, uint8_t *codes,
+                     FILE *stream) {
+    enum { QUALITY = 95 };
+    jpeg->err = catch_errors(failed);
+    if (setjmp(failed->exit))
+        return false;
+    jpeg_create_compress(jpeg);
+    jpeg_stdio_dest(jpeg, stream);
+    jpeg->image_width = (JDIMENSION)image->width;
+    jpeg->image_height = (JDIMENSION)image->height;
+    jpeg->input_components = image->channels;
+    jpeg->in_color_space = image->channels == 3 ? JCS_RGB : JCS_GRAYSCALE;
+    jpeg_set_defaults(jpeg);
+    jpeg_set_quality(jpeg, QUALITY, TRUE);
+    /* Colour keeps its full resolution. */
+    jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
+    jpeg_start_compress(jpeg, TRUE);
+    for (size_t y = 0; y < (size_t)image->height; y++)
+        jpeg_write_scanlines(jpeg, &(JSAMPROW){codes + y * image->width * image->channels}, 1);
+    jpeg_finish_compress(jpeg);
+    return true;
+}
+
+lm_status lm_jpeg_write(const char *path, const lm_image *image, const lm_write_options *options,
+                        lm_error *err) {
+    LM_AUTO_FREE uint8_t *codes = lm_codes_create(image, 8, options->data);
+    LM_AUTO_FREE char *file = NULL;
+    size_t size = 0;
+    FILE *stream = codes ? open_memstream(&file, &size) : NULL;
+    if (!stream)
+        return LM_FAIL_MEMORY(err);
+    struct jpeg_compress_struct jpeg = {0};
+    failure failed;
+    bool compressed = compress(&jpeg, &failed, image, codes, stream);
+    jpeg_destroy_compress(&jpeg);
+    if (fclose(stream) != 0)
+        return LM_FAIL_MEMORY(err);
+    if (!compressed)
+        return LM_FAIL(err, LM_BAD_DATA, "%s: %s; write a PNG instead", path, failed.message);
+    return lm_file_write(path, file, size, err);
+}
