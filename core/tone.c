@@ -6,6 +6,15 @@
 #include "core/colour.h"
 #include "core/geometry.h"
 
+bool lm_tone_overflows(const lm_image *image) {
+    /* White that has been through a matrix or a resize may be a rounding error above 1. */
+    const float white = 1.001f;
+    for (size_t i = 0; i < lm_image_values(image); i++)
+        if (image->pixels[i] > white)
+            return true;
+    return false;
+}
+
 double lm_tone_exposure(const lm_image *image) {
     /* The high bits of a positive float are a logarithmic scale: here 32 bins a stop. */
     enum { SHIFT = 18, BINS = 1 << (31 - SHIFT) };

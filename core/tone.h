@@ -3,6 +3,8 @@
 #ifndef LM_CORE_TONE_H
 #define LM_CORE_TONE_H
 
+#include <stdbool.h>
+
 #include "core/image.h"
 
 typedef enum {
@@ -12,6 +14,8 @@ typedef enum {
 } lm_tone_curve;
 #define LM_TONE_CURVES "soft|clip|reinhard"
 
+/* Whether any value is too bright for a display. */
+bool lm_tone_overflows(const lm_image *image);
 /* The factor that puts the 90th percentile of luminance at 0.8, as a camera's meter might. Pixels
  * that are black or not finite do not count; if all are, it is 1. */
 double lm_tone_exposure(const lm_image *image);
