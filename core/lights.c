@@ -60,10 +60,21 @@ static void add_scaled(double *restrict sum, const double *restrict part, double
         sum[n] += scale * part[n];
 }
 
-static void shade(const target *goal, lm_vec3 direction, double *restrict out) {
+static void shade_point(const target *goal, lm_vec3 direction, double *restrict out) {
     for (int n = 0; n < NORMALS; n++) {
         double cosine = lm_vec3_dot(goal->normals[n], direction);
         out[n] = (cosine + fabs(cosine)) / 2;
+    }
+}
+
+/* An even disc has a shorter mean direction than a point, and sets gradually. A parabola of this
+ * width joins the lit side to the dark one and keeps the mean irradiance exact. */
+static void shade_disc(const target *goal, const lm_light *disc, double *out) {
+    double length = (1 + cos(disc->radius)) / 2, width = sqrt(3) * tan(disc->radius / 2);
+    for (int n = 0; n < NORMALS; n++) {
+        double cosine = lm_vec3_dot(goal->normals[n], disc->direction);
+        double risen = fmax(cosine + width, 0);
+        out[n] = length * (cosine >= width ? cosine : risen * risen / (4 * width));
     }
 }
 
@@ -77,7 +88,7 @@ static void measure_target(const lm_survey *survey, target *goal) {
         if (luminous <= 0)
             continue;
         shading unit;
-        shade(goal, lm_vec3_scale(block->moment, 1 / luminous), unit);
+        shade_point(goal, lm_vec3_scale(block->moment, 1 / luminous), unit);
         for (int c = 0; c < 3; c++)
             add_scaled(goal->irradiance[c], unit, block->flux[c]);
     }
@@ -154,7 +165,7 @@ static void steer(model *m, const target *goal, term *fill) {
         lm_vec3_unit(lm_vec3_add(direction, lm_vec3_scale(pull, OVERSTEP / weight)));
     for (int c = 0; c < 3; c++)
         add_scaled(m->residual[c], fill->unit, flux[c]);
-    shade(goal, fill->light.direction, fill->unit);
+    shade_point(goal, fill->light.direction, fill->unit);
     for (int c = 0; c < 3; c++)
         add_scaled(m->residual[c], fill->unit, -flux[c]);
 }
@@ -172,7 +183,10 @@ static void add_light(model *m, const target *goal, lm_light light) {
     bool source = m->count <= m->sources;
     term *added = &m->terms[m->count++];
     *added = (term){.light = {.direction = light.direction, .radius = light.radius}};
-    shade(goal, light.direction, added->unit);
+    if (source)
+        shade_disc(goal, &light, added->unit);
+    else
+        shade_point(goal, light.direction, added->unit);
     for (int c = 0; c < 3; c++) {
         added->least_flux[c] = light.flux[c];
         added->most_flux[c] = source ? SOURCE_GROWTH * light.flux[c] : INFINITY;
