@@ -41,7 +41,7 @@ static lm_v4 sample(const view *v, double x, double y) {
 }
 
 static bool on_edge(const lm_image *draft, int x, int y) {
-    const float contrast = 1.25f;
+    const float contrast = 1.4f;
     const float *around[] = {lm_image_at(draft, lm_wrap(x - 1, draft->width), y),
                              lm_image_at(draft, lm_wrap(x + 1, draft->width), y),
                              lm_image_at(draft, x, LM_MAX(y - 1, 0)),

@@ -14,8 +14,6 @@ typedef struct {
     bool force, json;
 } arguments;
 
-static const char *const extensions[] = {"exr", "hdr", "pfm", "tif"};
-
 static const lm_option options[] = {
     LM_OUTPUT_OPTION(arguments, "DIR", "the folder for the panoramas and their lights"),
     {LM_OPTION("count", INT, arguments, count, "12", "how many panoramas"), .min = 1,
@@ -23,7 +21,7 @@ static const lm_option options[] = {
     {LM_OPTION("seed", LONG, arguments, seed, "1", "another seed gives other scenes"), .max = 1e15},
     {LM_OPTION("size", SIZE, arguments, size, "1024x512", "twice as wide as high")},
     {LM_OPTION("format", CHOICE, arguments, format, "exr", "the kind of file"),
-     .choices = "exr|hdr|pfm|tif"},
+     .choices = "exr|hdr|pfm"},
     {LM_OPTION("force", FLAG, arguments, force, NULL, "replace files of the same names")},
     LM_THREADS_OPTION(arguments),
     LM_JSON_OPTION(arguments),
@@ -46,7 +44,10 @@ static lm_status name_scene(const arguments *args, int index, scene *s, lm_error
                                         lm_synth_kind(s->key));
     if (!stem)
         return LM_FAIL_MEMORY(err);
-    s->picture = lm_format("%s.%s", stem, extensions[args->format]);
+    int length;
+    const char *format =
+        lm_option_choice(lm_options_find(options, "format"), args->format, &length);
+    s->picture = lm_format("%s.%.*s", stem, length, format);
     s->lights = lm_format("%s.json", stem);
     return s->picture && s->lights ? LM_OK : LM_FAIL_MEMORY(err);
 }

@@ -8,7 +8,7 @@ static int64_t cell_of(double x) {
 }
 
 /* In 0..1, and unrelated from cell to cell. */
-static double cell_value(int64_t column, int64_t row) {
+static inline double cell_value(int64_t column, int64_t row) {
     return lm_random_unit(&(lm_random){(uint64_t)column << 32, (uint64_t)row});
 }
 

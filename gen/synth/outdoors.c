@@ -35,7 +35,7 @@ static void add_tree(lm_set *set, lm_vec3 foot, const lm_v4 leaves[2]) {
     lm_finish foliage = {LM_FINISH_LEAVES, colour * 0.75f, colour * 1.2f, 1.3};
     lm_set_add_box(set, lm_set_column(foot, 0.02 * height, middle.y), BARK);
     lm_set_add_ball(set, middle, 0.72 * crown, foliage);
-    int clumps = lm_vec3_length(foot) < 12 ? 18 : 6;
+    int clumps = lm_vec3_length(foot) < 11 ? 16 : 6;
     for (int i = 0; i < clumps; i++) {
         double radius = crown * lm_set_draw(set, 0.9, 1.6) / sqrt(clumps);
         lm_vec3 out = lm_vec3_scale(lm_sphere_lattice(i, clumps), 1.05 * crown - radius);
@@ -110,7 +110,7 @@ void lm_place_park(lm_set *set) {
     lm_set_add_box(set, (lm_set_box){{-300, -1, side - 0.9}, {300, 0.02, side + 0.9}},
                    (lm_finish){LM_FINISH_BRICKS, stone, stone * 0.65f, 0.2});
     for (int i = 0; i < 26; i++) {
-        lm_vec3 foot = lm_set_place(set, 4 + i, 7 + 1.5 * i);
+        lm_vec3 foot = lm_set_place(set, 4 + 0.4 * i, 7 + i);
         if (fabs(foot.z - side) < 2)
             continue;
         if (i % 3 != 2)

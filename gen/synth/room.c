@@ -37,7 +37,7 @@ static void add_shell(lm_set *set, const lm_decor *decor) {
     lm_set_add_box(set, lm_set_column(rug, 1.2, 0.015), (lm_finish){.colour = wool * 0.5f});
     lm_set_add_box(set, lm_set_column(rug, 1.08, 0.017),
                    (lm_finish){LM_FINISH_MOTTLED, wool, wool * 1.3f, 0.25});
-    int beams = lm_set_chance(set, 0.5) ? 5 : 0;
+    int beams = lm_set_chance(set, 0.35) ? 3 + lm_random_below(&set->random, 4) : 0;
     for (int i = 0; i < beams; i++) {
         double x = low.x + (high.x - low.x) * (i + 0.5) / beams;
         lm_set_add_box(set,
@@ -145,8 +145,9 @@ void lm_place_lounge(lm_set *set) {
 
 void lm_place_evening(lm_set *set) {
     add_room(set);
-    set->sky = lm_sky_draw(lm_set_chance(set, 0.5) ? LM_SKY_DUSK : LM_SKY_NIGHT,
-                           lm_set_place(set, 1, 1), &set->random);
+    lm_vec3 sunset = lm_set_place(set, 1, 1);
+    set->sky =
+        lm_sky_draw(lm_set_chance(set, 0.5) ? LM_SKY_DUSK : LM_SKY_NIGHT, sunset, &set->random);
     set->sky.sunlight = (lm_v4){0};
     add_globes(set, 2 + lm_random_below(&set->random, 2), 0.9);
     lm_place_garden(set);

@@ -38,26 +38,26 @@ static lm_v4 lamplight(const lm_set *set, const lm_set_lamp *lamp, lm_vec3 from,
     double distance = lm_vec3_length(offset);
     lm_segment path = {from, lm_vec3_scale(offset, 1 / distance), distance - 1.5 * lamp->radius};
     double share = lm_vec3_dot(normal, path.direction);
-    if (lamp->is_window && share > 0)
-        share *= -lm_vec3_dot(lamp->facing, path.direction);
     if (share <= 0)
         return (lm_v4){0};
-    share *= lm_ramp(0, 0.01 + 1.5 * lamp->radius / distance,
-                     lm_solids_kernels_get()->clearance(&set->solids, &path));
+    /* A window is so broad that its shadows would hardly show. */
+    if (lamp->is_window)
+        share *= LM_MAX(-lm_vec3_dot(lamp->facing, path.direction), 0);
+    else
+        share *= lm_ramp(0, 0.01 + 1.5 * lamp->radius / distance,
+                         lm_solids_kernels_get()->clearance(&set->solids, &path));
     return lamp->intensity * (float)(share / (distance * distance + lamp->radius * lamp->radius));
 }
 
-/* The share of the surroundings in view, judged by what is near two points above the surface. */
-static double openness(const lm_set *set, lm_vec3 at, lm_vec3 normal, double reach) {
-    double open = 1;
-    for (int i = 0; i < 2; i++) {
-        lm_vec3 probe = advance(at, normal, reach);
-        double free = lm_solids_kernels_get()->distance(&set->solids, probe);
-        double closed = 1 - LM_CLAMP(LM_MIN(free, probe.y) / reach, 0, 1);
-        open *= 1 - 0.4 * closed * closed;
-        reach /= 4;
-    }
-    return open;
+/* The share of the surroundings in view, judged by what is near a point above the surface. */
+static double openness(const lm_set *set, const lm_spot *spot, lm_vec3 normal, double reach) {
+    double strength = 0.6 * lm_ramp(0.4 * reach, 0.1 * reach, spot->footprint);
+    if (strength == 0)
+        return 1;
+    lm_vec3 probe = advance(spot->position, normal, reach);
+    double free = lm_solids_kernels_get()->distance(&set->solids, probe);
+    double closed = 1 - LM_CLAMP(LM_MIN(free, probe.y) / reach, 0, 1);
+    return 1 - strength * closed * closed;
 }
 
 static lm_v4 outdoor_ambient(const lm_set *set, lm_vec3 normal) {
@@ -73,9 +73,10 @@ static lm_v4 diffuse(const lm_set *set, const lm_spot *spot, lm_vec3 flat) {
     bool inside = indoors(set, from);
     lm_v4 light = inside ? set->room_light * (float)(1 + 0.12 * flat.x - 0.1 * flat.y)
                          : outdoor_ambient(set, spot->normal);
-    light *= (float)openness(set, spot->position, flat, inside ? 0.6 : 1.2);
+    light *= (float)openness(set, spot, flat, inside ? 0.4 : 0.9);
     for (int i = 0; i < set->lamp_count; i++)
-        light += lamplight(set, &set->lamps[i], from, spot->normal) * (float)(1 / LM_PI);
+        if (inside || !set->lamps[i].is_window)
+            light += lamplight(set, &set->lamps[i], from, spot->normal) * (float)(1 / LM_PI);
     return spot->albedo * light + spot->emission;
 }
 

@@ -1,8 +1,8 @@
 #include "gen/synth/sky.h"
 
 static const lm_sky hours[] = {
-    [LM_SKY_DAY] = {.sunlight = {4.6f, 4.3f, 3.8f},
-                    .zenith = {0.07f, 0.2f, 0.62f},
+    [LM_SKY_DAY] = {.sunlight = {6.5f, 5.9f, 4.9f},
+                    .zenith = {0.07f, 0.21f, 0.56f},
                     .horizon = {0.55f, 0.7f, 0.9f},
                     .glow = {0.5f, 0.47f, 0.4f},
                     .cloud = {1.05f, 1.03f, 1}},
@@ -16,11 +16,11 @@ static const lm_sky hours[] = {
                      .horizon = {0.42f, 0.27f, 0.3f},
                      .glow = {1.5f, 0.55f, 0.1f},
                      .cloud = {0.5f, 0.24f, 0.24f}},
-    [LM_SKY_NIGHT] = {.sunlight = {0.13f, 0.17f, 0.25f},
-                      .zenith = {0.004f, 0.009f, 0.032f},
-                      .horizon = {0.035f, 0.04f, 0.08f},
-                      .glow = {0.03f, 0.04f, 0.06f},
-                      .cloud = {0.04f, 0.045f, 0.07f},
+    [LM_SKY_NIGHT] = {.sunlight = {0.15f, 0.2f, 0.3f},
+                      .zenith = {0.002f, 0.004f, 0.016f},
+                      .horizon = {0.016f, 0.02f, 0.042f},
+                      .glow = {0.014f, 0.02f, 0.03f},
+                      .cloud = {0.014f, 0.017f, 0.03f},
                       .stars = true},
 };
 
@@ -28,11 +28,11 @@ lm_sky lm_sky_draw(lm_sky_hour hour, lm_vec3 sun, lm_random *random) {
     lm_sky sky = hours[hour];
     sky.sun = sun;
     sky.sunlight *= (float)lm_random_uniform(random, 0.6, 1.2);
-    sky.horizon *= lm_tint(lm_random_unit(random), 0.08, 1.08);
-    sky.zenith *= lm_tint(lm_random_unit(random), 0.12, 1.12);
+    sky.horizon *= lm_tint(lm_random_unit(random), 0.05, 1.05);
+    sky.zenith *= lm_tint(lm_random_unit(random), 0.07, 1.07);
     sky.cloud_cover = lm_random_uniform(random, 0.4, 0.58);
     sky.cloud_scale = lm_random_uniform(random, 1, 2.4);
-    sky.hill_height = fmin(lm_random_uniform(random, 0.1, 0.45), 0.8 * sun.y + 0.15);
+    sky.hill_height = fmin(lm_random_uniform(random, 0.15, 0.6), 0.8 * sun.y + 0.3);
     sky.hill = lm_sky_mean(&sky) * (lm_v4){0.14f, 0.2f, 0.16f};
     sky.noise_offset = lm_random_uniform(random, 0, 1000);
     return sky;

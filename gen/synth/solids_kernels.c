@@ -26,9 +26,13 @@ LM_INLINE lm_vi exists(int first, int count) {
 }
 
 LM_INLINE float least_lane(lm_vf v) {
-    float least = v[0];
-    LM_EACH_LANE(i) least = LM_MIN(least, v[i]);
-    return least;
+#pragma GCC unroll 4
+    for (int step = LM_LANES / 2; step > 0; step /= 2) {
+        lm_vf swapped;
+        LM_EACH_LANE(i) swapped[i] = v[i ^ step];
+        v = lm_vf_min(v, swapped);
+    }
+    return v[0];
 }
 
 LM_INLINE span box_span(const lm_solids *solids, int first, const ray *r) {
@@ -86,6 +90,8 @@ static float clearance(const lm_solids *solids, const lm_segment *segment) {
         span s = box_span(solids, i, &r);
         lm_vi between = exists(i, solids->boxes) & (s.leave > 0) & (s.enter < r.length);
         least = lm_vf_min(least, lm_vf_select(between, (s.enter - s.leave) / (2 * s.leave), FAR));
+        if (lm_vi_bits(least <= 0))
+            return 0;
     }
     for (int i = 0; i < solids->balls; i += LM_LANES) {
         lm_vf aside, along = ball_along(solids, i, &r, &aside);
