@@ -379,7 +379,8 @@ def test_crop_axes_agree_with_skylibs(tmp_path):
         "--pitch",
         25,
     )
-    turn = rotation_matrix(azimuth=np.radians(70), elevation=np.radians(25))
+    # Its azimuth is our yaw, but its elevation is positive downwards.
+    turn = rotation_matrix(azimuth=np.radians(70), elevation=np.radians(-25))
     theirs = EnvironmentMap(panorama, "latlong").project(60, turn, ar=1, resolution=(64, 64))
     assert abs(view - theirs).max() < 0.03
 

@@ -1,0 +1,35 @@
+"""Times lightmill beside its peers, and prints a Markdown table. Name parts to run only those."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
+
+import lighting
+import pictures
+from timing import BUILD, CORES, ROUNDS, SHARED
+
+PARTS = {
+    "corpus": lighting.corpus,
+    "large": lighting.large_sources,
+    "pictures": pictures.commands,
+}
+
+
+def main() -> None:
+    names = sys.argv[1:] or list(PARTS)
+    if not set(names) <= set(PARTS):
+        sys.exit(f"the parts are: {', '.join(PARTS)}")
+    if not (SHARED / "peers").is_dir():
+        sys.exit(f"{SHARED} has no peers and data; set LIGHTMILL_SHARED to their folder")
+    print(f"Whole processes on {CORES} cores; the median of {ROUNDS} runs.\n")
+    print("| Work | lightmill | Against | Ratio | Target |\n|---|---|---|---|---|", flush=True)
+    with tempfile.TemporaryDirectory(prefix="work-", dir=BUILD / "bench") as work:
+        for name in names:
+            PARTS[name](Path(work))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+/* timed FILE COMMAND...: writes the command's seconds and peak MiB to FILE. A child of Python
+ * itself would inherit Python's peak. */
+#include <omp.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+int main(int argc, char **argv) {
+    pid_t child;
+    int status;
+    struct rusage usage;
+    double start = omp_get_wtime();
+    if (argc < 3 || posix_spawnp(&child, argv[2], NULL, NULL, argv + 2, environ) != 0 ||
+        wait4(child, &status, 0, &usage) < 0)
+        return 1;
+    double seconds = omp_get_wtime() - start;
+    FILE *figures = fopen(argv[1], "w");
+    if (!figures)
+        return 1;
+    fprintf(figures, "%f %f\n", seconds, (double)usage.ru_maxrss / 1024);
+    return fclose(figures) != 0 || status != 0;
+}
