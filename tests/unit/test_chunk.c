@@ -42,7 +42,7 @@ TEST(rounding_is_to_nearest_with_ties_to_even) {
         lm_byte_kernels_get()->round(values, count, bits);
         for (int i = 0; i < count; i++) {
             int exponent;
-            double fraction = frexp(given[i], &exponent);
+            double fraction = frexpf(given[i], &exponent);
             CHECK_NEAR(values[i], ldexp(nearbyint(ldexp(fraction, bits + 1)), exponent - bits - 1),
                        0);
         }
