@@ -48,10 +48,10 @@ static const lm_field *append(lm_fields *fields, lm_field field, bool stored) {
 
 void lm_fields_start(lm_fields *fields, const lm_texts *only, const lm_texts *extra) {
     static const lm_field first[] = {
-        [LM_FIELD_ID] = {"id", LM_INT64, .meaning = "unique sample id", .units = "",
+        [LM_FIELD_ID] = {"id", LM_INT64, .meaning = "unique sample id", .units = "none",
                          .encoding = "index"},
         [LM_FIELD_SOURCE] = {"source", LM_INT32, .meaning = "index into the corpus's sources",
-                             .units = "", .encoding = "index"},
+                             .units = "none", .encoding = "index"},
     };
     *fields = (lm_fields){.only = only, .extra = extra};
     for (size_t i = 0; i < LM_COUNT(first); i++)
@@ -90,6 +90,12 @@ lm_status lm_fields_add(lm_fields *fields, lm_field field, const lm_field **adde
     bool chosen =
         fields->only && fields->only->count ? listed(fields->only, field.name) : !field.optional;
     *added = append(fields, field, chosen || listed(fields->extra, field.name));
+    return LM_OK;
+}
+
+lm_status lm_fields_add_rows(lm_fields *fields, const lm_field_row *rows, lm_error *err) {
+    for (; rows->added; rows++)
+        LM_TRY(lm_fields_add(fields, rows->field, rows->added, err));
     return LM_OK;
 }
 

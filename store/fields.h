@@ -52,12 +52,7 @@ typedef struct {
     lm_field field;
 } lm_field_row;
 
-static inline lm_status lm_fields_add_rows(lm_fields *fields, const lm_field_row *rows,
-                                           lm_error *err) {
-    for (; rows->added; rows++)
-        LM_TRY(lm_fields_add(fields, rows->field, rows->added, err));
-    return LM_OK;
-}
+lm_status lm_fields_add_rows(lm_fields *fields, const lm_field_row *rows, lm_error *err) LM_CHECKED;
 
 /* Refuses a name in either list that matched no field, and offers the nearest. */
 lm_status lm_fields_check(const lm_fields *fields, lm_error *err) LM_CHECKED;

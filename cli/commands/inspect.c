@@ -40,7 +40,10 @@ static void print_field(const char *name, int name_width, const json_t *field) {
                          json_integer_value(json_array_get(shape, axis)));
     printf("%-*s  %-11s %-8s %-10s %s", name_width, name, size, text(field, "type"),
            text(field, "encoding"), text(field, "meaning"));
-    printf(*text(field, "units") ? " (%s)\n" : "%s\n", text(field, "units"));
+    const char *units = text(field, "units");
+    if (*units && strcmp(units, "none") != 0)
+        printf(" (%s)", units);
+    putchar('\n');
 }
 
 static void print_fields(json_t *fields) {
