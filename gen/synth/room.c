@@ -33,7 +33,7 @@ static void add_shell(lm_set *set, const lm_decor *decor) {
                                 {high.x + 0.3, high.y + 0.3, high.z + 0.3}},
                    decor->trim);
     lm_vec3 rug = lm_set_place(set, 0.5, 1);
-    lm_v4 wool = lm_set_colour(set, 0.45, 0.15, 0.55);
+    lm_v4 wool = lm_set_colour(set, 0.32, 0.1, 0.45);
     lm_set_add_box(set, lm_set_column(rug, 1.2, 0.015), (lm_finish){.colour = wool * 0.5f});
     lm_set_add_box(set, lm_set_column(rug, 1.08, 0.017),
                    (lm_finish){LM_FINISH_MOTTLED, wool, wool * 1.3f, 0.25});

@@ -2,7 +2,6 @@
 #include "gen/synth/solids.h"
 
 #define FAR lm_vf_all(1e15f)
-#define EACH_AXIS(a) _Pragma("GCC unroll 3") for (int a = 0; (a) < 3; (a)++)
 
 typedef struct {
     float origin[3], direction[3], inverse[3], length;
@@ -17,7 +16,9 @@ typedef struct {
 LM_INLINE ray ray_of(const lm_segment *segment) {
     lm_vec3 o = segment->origin, d = segment->direction;
     ray r = {{o.x, o.y, o.z}, {d.x, d.y, d.z}, .length = segment->length};
-    EACH_AXIS(a) r.inverse[a] = 1 / (r.direction[a] + copysignf(1e-12f, r.direction[a]));
+#pragma GCC unroll 3
+    for (int a = 0; a < 3; a++)
+        r.inverse[a] = 1 / (r.direction[a] + copysignf(1e-12f, r.direction[a]));
     return r;
 }
 
@@ -37,7 +38,8 @@ LM_INLINE float least_lane(lm_vf v) {
 
 LM_INLINE span box_span(const lm_solids *solids, int first, const ray *r) {
     span s = {-FAR, FAR};
-    EACH_AXIS(a) {
+#pragma GCC unroll 3
+    for (int a = 0; a < 3; a++) {
         lm_vf low = (lm_vf_load(solids->low[a] + first) - r->origin[a]) * r->inverse[a];
         lm_vf high = (lm_vf_load(solids->high[a] + first) - r->origin[a]) * r->inverse[a];
         s.enter = lm_vf_max(s.enter, lm_vf_min(low, high));
@@ -49,7 +51,8 @@ LM_INLINE span box_span(const lm_solids *solids, int first, const ray *r) {
 /* How far along the ray each ball's centre lies, and how far aside, squared. */
 LM_INLINE lm_vf ball_along(const lm_solids *solids, int first, const ray *r, lm_vf *aside) {
     lm_vf along = {0}, square = {0};
-    EACH_AXIS(a) {
+#pragma GCC unroll 3
+    for (int a = 0; a < 3; a++) {
         lm_vf offset = lm_vf_load(solids->centre[a] + first) - r->origin[a];
         along += offset * r->direction[a];
         square += offset * offset;
@@ -107,7 +110,8 @@ static float distance(const lm_solids *solids, lm_vec3 point) {
     lm_vf least = FAR;
     for (int i = 0; i < solids->boxes; i += LM_LANES) {
         lm_vf square = {0};
-        EACH_AXIS(a) {
+#pragma GCC unroll 3
+        for (int a = 0; a < 3; a++) {
             lm_vf outside = lm_vf_max(lm_vf_load(solids->low[a] + i) - p[a],
                                       p[a] - lm_vf_load(solids->high[a] + i));
             outside = lm_vf_max(outside, lm_vf_all(0));
@@ -118,7 +122,8 @@ static float distance(const lm_solids *solids, lm_vec3 point) {
     least = lm_vf_sqrt(least);
     for (int i = 0; i < solids->balls; i += LM_LANES) {
         lm_vf square = {0};
-        EACH_AXIS(a) {
+#pragma GCC unroll 3
+        for (int a = 0; a < 3; a++) {
             lm_vf offset = lm_vf_load(solids->centre[a] + i) - p[a];
             square += offset * offset;
         }
