@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/geometry.h"
@@ -151,7 +152,7 @@ lm_status lm_shard_create(const char *path, const lm_fields *fields, lm_compress
     lm_shard *made = malloc(sizeof *made);
     if (!made)
         return LM_FAIL_MEMORY(err);
-    *made = (lm_shard){strdup(path), fields, compression, samples};
+    *made = (lm_shard){strdup(path), fields, compression, samples, .descriptor = -1};
     lm_status status = made->path ? explain(made, create_file(made, (json_t *)attributes, err), err)
                                   : LM_FAIL_MEMORY(err);
     if (status)
@@ -210,6 +211,23 @@ lm_status lm_shard_append(lm_shard *shard, const lm_packed *packed, lm_error *er
     return LM_OK;
 }
 
+/* HDF5 recovers from a failed flush, but not from a failed close. */
+static lm_status flush_file(const lm_shard *shard, lm_error *err) {
+    LM_H5_LOCK;
+    LM_H5_TRY(H5Fflush(shard->file, H5F_SCOPE_LOCAL), err);
+    return LM_OK;
+}
+
+/* Sends what HDF5 has yet to write to memory, so that an unwanted file closes even on a full disk.
+ * /dev/null would not do: HDF5 also sets the length. */
+static void discard_writes(const lm_shard *shard) {
+    int nowhere = memfd_create("discarded shard", MFD_CLOEXEC);
+    if (nowhere < 0)
+        return;
+    dup2(nowhere, shard->descriptor);
+    close(nowhere);
+}
+
 /* HDF5 1.10 frees a file whose closing fails but keeps its handle, so it is never tried twice. */
 static lm_status close_file(lm_shard *shard, lm_error *err) {
     LM_H5_LOCK;
@@ -247,6 +265,7 @@ lm_status lm_shard_publish(lm_shard *shard, const char *path, lm_hash *hash, int
     LM_AUTO_FREE char *folder = lm_path_folder(path);
     if (!folder)
         return LM_FAIL_MEMORY(err);
+    LM_TRY(explain(shard, flush_file(shard, err), err));
     LM_TRY(explain(shard, close_file(shard, err), err));
     LM_TRY(settle(shard->path, hash, bytes, err));
     if (rename(shard->path, path) != 0)
@@ -260,6 +279,8 @@ void lm_shard_free(lm_shard *shard) {
     if (!shard)
         return;
     lm_error ignored;
+    if (shard->file > 0)
+        discard_writes(shard);
     close_file(shard, &ignored);
     if (shard->path)
         unlink(shard->path);

@@ -1,6 +1,8 @@
 #include "tests/unit/check.h"
 
 #include <dirent.h>
+#include <fcntl.h>
+#include <hdf5.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -161,6 +163,13 @@ TEST(bytes_depend_on_neither_threads_nor_the_clock) {
     assert_int_equal(unlink("shard"), 0);
 }
 
+static struct rlimit usual;
+
+/* So only one write fails, and that one must not go unnoticed. */
+static void lift_limit(int signal_number __attribute__((unused))) {
+    setrlimit(RLIMIT_FSIZE, &usual);
+}
+
 TEST(a_write_that_fails_anywhere_leaves_nothing_behind) {
     declare_fields(NULL, NULL);
     lm_hash before, after;
@@ -169,9 +178,8 @@ TEST(a_write_that_fails_anywhere_leaves_nothing_behind) {
     CHECK_OK(lm_file_read("shard", SIZE_MAX, &whole, &err));
     assert_int_equal(unlink("shard"), 0);
     int descriptors = count_entries("/proc/self/fd");
-    struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
-    signal(SIGXFSZ, SIG_IGN);
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = lift_limit}, NULL);
     for (size_t step = 0; step < whole.size; step += 1 + step / 2)
         for (int from_end = 0; from_end < 2; from_end++) {
             size_t room = from_end ? whole.size - 1 - step : step;
@@ -185,6 +193,27 @@ TEST(a_write_that_fails_anywhere_leaves_nothing_behind) {
     CHECK_OK(write_shard("shard", LM_ZSTD, &after, &err));
     assert_true(lm_hash_equal(before, after));
     assert_int_equal(unlink("shard"), 0);
+}
+
+TEST(hdf5_lets_go_of_a_shard_whose_disk_stays_full) {
+    declare_fields(NULL, NULL);
+    int full = open("/dev/full", O_RDWR), next = dup(full);
+    close(next);
+    lm_shard *shard;
+    CHECK_OK(lm_shard_create("part", &fields, LM_ZSTD, 1, NULL, &shard, &err));
+    /* The shard took the lowest free descriptor. */
+    assert_int_equal(dup2(full, next), next);
+    lm_packer *packer;
+    LM_AUTO(lm_packed) packed = {0};
+    LM_AUTO_FREE uint8_t *sample = lm_alloc_zeroed(fields.sample_bytes, 1);
+    CHECK_OK(lm_packer_create(&fields, LM_ZSTD, &packer, &err));
+    CHECK_OK(lm_packer_pack(packer, sample, &packed, &err));
+    CHECK_FAILS(lm_shard_append(shard, &packed, &err), LM_SYSTEM, "No space left on device");
+    lm_packer_free(packer);
+    lm_shard_free(shard);
+    close(full);
+    assert_int_equal(count_entries("."), 0);
+    assert_int_equal(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_ALL), 0);
 }
 
 TEST(an_unfinished_shard_is_not_published) {
@@ -209,6 +238,7 @@ int main(void) {
         cmocka_unit_test(a_range_that_spans_chunks_equals_its_rows),
         cmocka_unit_test(bytes_depend_on_neither_threads_nor_the_clock),
         cmocka_unit_test(a_write_that_fails_anywhere_leaves_nothing_behind),
+        cmocka_unit_test(hdf5_lets_go_of_a_shard_whose_disk_stays_full),
         cmocka_unit_test(an_unfinished_shard_is_not_published),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
