@@ -1,5 +1,7 @@
 #include "formats/list.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "formats/picture.h"
@@ -10,84 +12,66 @@ enum { LARGEST = 256 << 20 };
 #define SEPARATORS "\t;,"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* Without the blanks and quotes around it, to free(); or NULL. */
-static char *unwrap(const char *text, size_t length) {
-    for (; length && strchr(BLANKS, *text); length--)
-        text++;
-    while (length && strchr(BLANKS, text[length - 1]))
-        length--;
-    bool quoted = length > 1 && strchr("\"'", *text) && text[length - 1] == *text;
-    return quoted ? strndup(text + 1, length - 2) : strndup(text, length);
-}
-
 typedef struct {
-    char *file;
+    char file[PATH_MAX];
     int relative;
-    enum { NOTHING, ABSENT_PICTURE, IGNORED, INPUT } kind; /* the best reading is the last */
+    enum { NOTHING, ABSENT_PICTURE, IGNORED, INPUT } kind; /* from the worst reading to the best */
 } reading;
 
-static void reading_free(reading *r) {
-    free(r->file);
-}
-
-/* Keeps the better of `best` and the reading of `text` as a path. */
-static lm_status consider(const char *folder, const char *text, size_t length, reading *best,
-                          lm_error *err) {
-    LM_AUTO_FREE char *name = unwrap(text, length);
-    if (!name)
-        return LM_FAIL_MEMORY(err);
-    if (!*name)
-        return LM_OK;
-    LM_AUTO(reading) r = {*name == '/' ? strdup(name) : lm_format("%s/%s", folder, name)};
-    if (!r.file)
-        return LM_FAIL_MEMORY(err);
+/* Reads the text up to `end` as a path, without the blanks and quotes around it. */
+static reading read_path(const char *folder, const char *text, const char *end) {
+    reading r = {0};
+    while (text < end && strchr(BLANKS, *text))
+        text++;
+    while (text < end && strchr(BLANKS, end[-1]))
+        end--;
+    if (end - text > 1 && strchr("\"'", *text) && end[-1] == *text)
+        text++, end--;
+    bool absolute = *text == '/';
+    size_t start = absolute ? 0 : strlen(folder) + 1;
+    if (text == end || start + (end - text) >= sizeof r.file)
+        return r;
+    snprintf(r.file, sizeof r.file, "%s/", folder);
+    snprintf(r.file + start, sizeof r.file - start, "%.*s", (int)(end - text), text);
     if (!lm_path_exists(r.file))
-        for (char *at = r.file + strlen(r.file) - strlen(name); (at = strchr(at, '\\'));)
+        for (char *at = r.file + start; (at = strchr(at, '\\'));)
             *at = '/';
-    r.relative = *name == '/' ? lm_path_name(r.file) - r.file : (int)strlen(folder) + 1;
+    r.relative = absolute ? (int)(lm_path_name(r.file) - r.file) : (int)start;
     while (strncmp(r.file + r.relative, "./", 2) == 0)
         r.relative += 2;
     if (lm_path_exists(r.file))
         r.kind = lm_picture_is_named(r.file) || lm_path_is_folder(r.file) ? INPUT : IGNORED;
     else
         r.kind = lm_picture_is_named(r.file) ? ABSENT_PICTURE : NOTHING;
-    if (r.kind > best->kind) {
-        reading worse = *best;
-        *best = r;
-        r = worse;
-    }
-    return LM_OK;
+    return r;
 }
 
-/* Only a cell named as a picture counts: a label beside it may well be a folder's name too. */
-static lm_status read_cells(const char *folder, const char *line, char separator, reading *best,
-                            lm_error *err) {
+/* Returns how many cells are named as pictures, and keeps the best reading of those. No other cell
+ * counts: a label may well be a folder's name too. */
+static int read_cells(const char *folder, const char *line, char separator, reading *best) {
     int pictures = 0;
     for (const char *cell = line, *end; *cell; cell = end + (*end != '\0')) {
         const char *quote = *cell == '"' ? strchr(cell + 1, '"') : NULL;
         end = strchrnul(quote ? quote : cell, separator);
-        LM_AUTO_FREE char *name = unwrap(cell, end - cell);
-        if (!name)
-            return LM_FAIL_MEMORY(err);
-        if (!lm_picture_is_named(name))
+        reading r = read_path(folder, cell, end);
+        if (!lm_picture_is_named(r.file))
             continue;
-        if (pictures++)
-            return LM_FAIL(err, LM_BAD_DATA, "several pictures in one row; name one a line");
-        LM_TRY(consider(folder, cell, end - cell, best, err));
+        pictures++;
+        if (r.kind > best->kind)
+            *best = r;
     }
-    return LM_OK;
+    return pictures;
 }
 
-/* A line is a path, or else a row of a table. */
-static lm_status read_line(const char *folder, const char *line, reading *best, lm_error *err) {
-    LM_TRY(consider(folder, line, strlen(line), best, err));
-    if (line[strspn(line, BLANKS)] == '#') {
-        best->kind = best->kind == INPUT ? INPUT : IGNORED;
-        return LM_OK;
-    }
+/* A line is a path, a comment, or else a row of a table. False if it names several pictures. */
+static bool read_line(const char *folder, const char *line, reading *best) {
+    *best = read_path(folder, line, line + strlen(line));
+    if (best->kind != INPUT && line[strspn(line, BLANKS)] == '#')
+        best->kind = IGNORED;
     for (const char *separator = SEPARATORS; *separator && best->kind < IGNORED; separator++)
-        LM_TRY(read_cells(folder, line, *separator, best, err));
-    return LM_OK;
+        if (read_cells(folder, line, *separator, best) > 1)
+            return false;
+    return true;
 }
 
 static bool is_blank(const char *line) {
@@ -125,12 +109,10 @@ static lm_status read_lines(const char *path, char *text, lm_list_visitor *visit
         const char *line = take_line(&text);
         if (is_blank(line))
             continue;
-        LM_AUTO(reading) best = {0};
-        lm_status status = read_line(folder, line, &best, err);
-        if (status) {
-            lm_error_prefix(err, "%s:%d", path, number);
-            return status;
-        }
+        reading best;
+        if (!read_line(folder, line, &best))
+            return LM_FAIL(err, LM_BAD_DATA, "%s:%d: several pictures in one row; name one a line",
+                           path, number);
         if (best.kind == NOTHING) {
             if (begun || !may_be_title(line))
                 return refuse(path, number, err);

@@ -162,12 +162,14 @@ char *lm_source_text(const char *text) {
 }
 
 json_t *lm_source_json(const lm_source *source) {
-    LM_AUTO_FREE char *path = lm_source_text(source->path);
+    char *path = lm_source_text(source->path);
     const lm_repairs *r = &source->repairs;
-    return json_pack("{ss ss si ss si si s{sI sI sI sI}}", "path", path, "hash",
-                     lm_hash_format(source->hash).text, "scene", source->scene, "split",
-                     lm_split_name(source->split), "width", source->size.width, "height",
-                     source->size.height, "repairs", "nan", (json_int_t)r->nan, "infinite",
-                     (json_int_t)r->infinite, "negative", (json_int_t)r->negative, "hole",
-                     (json_int_t)r->hole);
+    json_t *json = json_pack("{ss ss si ss si si s{sI sI sI sI}}", "path", path, "hash",
+                             lm_hash_format(source->hash).text, "scene", source->scene, "split",
+                             lm_split_name(source->split), "width", source->size.width, "height",
+                             source->size.height, "repairs", "nan", (json_int_t)r->nan, "infinite",
+                             (json_int_t)r->infinite, "negative", (json_int_t)r->negative, "hole",
+                             (json_int_t)r->hole);
+    free(path);
+    return json;
 }

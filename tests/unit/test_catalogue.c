@@ -4,15 +4,14 @@
 #include "splits/assign.h"
 
 /* Noise with a sun, and NaN at about one texel in 200. */
-static lm_image write_panorama(const char *path, int width, int height, uint64_t seed) {
-    lm_image map;
+static void write_panorama(const char *path, int width, int height, uint64_t seed) {
+    LM_AUTO(lm_image) map = {0};
     lm_random random = seeded(seed);
     CHECK_OK(lm_image_create(&map, width, height, 3, &err));
     for (size_t i = 0; i < lm_image_values(&map); i++)
         map.pixels[i] = lm_random_below(&random, 600) ? (float)lm_random_unit(&random) : NAN;
     lm_image_at(&map, width / 3, height / 5)[0] = 1e5f;
     CHECK_OK(lm_picture_write(path, &map, NULL, &err));
-    return map;
 }
 
 static lm_panorama read_panorama(const char *path, int max_width) {
@@ -48,7 +47,9 @@ TEST(reduction_keeps_flux_and_marks_every_overlap) {
     const lm_size sizes[] = {{128, 64}, {100, 50}, {77, 38}, {77, 39}};
     for (size_t i = 0; i < LM_COUNT(sizes); i++) {
         int width = sizes[i].width, height = sizes[i].height;
-        LM_AUTO(lm_image) map = write_panorama("reduce.pfm", width, height, i);
+        write_panorama("reduce.pfm", width, height, i);
+        LM_AUTO(lm_picture) file = {0};
+        CHECK_OK(lm_picture_read("reduce.pfm", NULL, &file, &err));
         LM_AUTO(lm_panorama) whole = read_panorama("reduce.pfm", 0);
         LM_AUTO(lm_panorama) small = read_panorama("reduce.pfm", 32);
         double before[3], after[3];
@@ -59,9 +60,9 @@ TEST(reduction_keeps_flux_and_marks_every_overlap) {
         for (int cell = 0; cell < 32 * 16; cell++) {
             bool valid = true;
             for (int at = 0; at < 3 * width * height; at++)
-                valid &=
-                    !(isnan(map.pixels[at]) && overlaps(at / 3 % width, width, cell % 32, 32) &&
-                      overlaps(at / 3 / width, height, cell / 32, 16));
+                valid &= !(isnan(file.image.pixels[at]) &&
+                           overlaps(at / 3 % width, width, cell % 32, 32) &&
+                           overlaps(at / 3 / width, height, cell / 32, 16));
             assert_int_equal(small.valid[cell], valid);
         }
     }
@@ -69,7 +70,7 @@ TEST(reduction_keeps_flux_and_marks_every_overlap) {
 
 TEST(hits_and_misses_give_the_same_bytes) {
     const char *input = "same.pfm";
-    LM_AUTO(lm_image) map = write_panorama(input, 128, 64, 10);
+    write_panorama(input, 128, 64, 10);
     for (int run = 0; run < 9; run++) {
         int width = (int[]){48, 32, 0}[run % 3];
         LM_AUTO(lm_panorama) expected = read_panorama(input, width);
@@ -80,19 +81,20 @@ TEST(hits_and_misses_give_the_same_bytes) {
 
 TEST(a_narrow_source_has_one_entry_for_all_limits) {
     const char *input = "narrow.pfm";
-    LM_AUTO(lm_image) map = write_panorama(input, 64, 32, 11);
+    write_panorama(input, 64, 32, 11);
     LM_AUTO(lm_panorama) expected = read_panorama(input, 0);
     LM_AUTO(lm_catalogue) first = build(&input, 64, 1);
     LM_AUTO(lm_catalogue) second = build(&input, 4096, 1);
     assert_int_equal(remove(input), 0);
+    check_load(&first, &expected);
     check_load(&second, &expected);
 }
 
 TEST(a_file_that_changed_is_not_loaded) {
     const char *input = "changed.pfm";
-    LM_AUTO(lm_image) map = write_panorama(input, 64, 32, 12);
+    write_panorama(input, 64, 32, 12);
     LM_AUTO(lm_catalogue) catalogue = build(&input, 0, 0);
-    LM_AUTO(lm_image) other = write_panorama(input, 64, 32, 13);
+    write_panorama(input, 64, 32, 13);
     LM_AUTO(lm_panorama) loaded = {0};
     CHECK_FAILS(lm_catalogue_load(&catalogue, 0, &loaded, &err), LM_BAD_DATA, "has changed");
 }
@@ -104,7 +106,7 @@ static bool refuse(void *context, const char *unit, int64_t done, int64_t total)
 
 TEST(the_caller_can_stop_it) {
     const char *input = "stop.pfm";
-    LM_AUTO(lm_image) map = write_panorama(input, 64, 32, 14);
+    write_panorama(input, 64, 32, 14);
     lm_catalogue catalogue;
     lm_catalogue_request request = {&input, 1, .progress = &(lm_progress){refuse}};
     CHECK_FAILS(lm_catalogue_build(&request, &catalogue, &err), LM_STOPPED, "stopped");
