@@ -142,7 +142,8 @@ static void measure(const lm_atlas *atlas, lm_atlas_tile tile, int rows, float s
             rays corner = cast_row(tile, column, row, 0, 0);
             for (int way = 0; way < 2; way++) {
                 rays next = cast_row(tile, column, row, way ? 0 : 0.5f, way ? 0.5f : 0);
-                lm_vf step = length(length(next.x - corner.x, next.y - corner.y), next.z - corner.z);
+                lm_vf step =
+                    length(length(next.x - corner.x, next.y - corner.y), next.z - corner.z);
                 most[way] = lm_vf_max(2 * step / pitch(&atlas->projection, corner), most[way]);
             }
         }
@@ -181,8 +182,8 @@ LM_INLINE bool gather(const lm_atlas *atlas, rays r, lm_v4 *sums) {
     return bright;
 }
 
-/* Samples each pixel on an even grid, `fineness` times a source texel or more. Weights are scaled so
- * that no sum can overflow. */
+/* Samples each pixel on an even grid, `fineness` times a source texel or more. Weights are scaled
+ * so that no sum can overflow. */
 static bool sample(const lm_atlas *atlas, lm_atlas_tile tile, int rows, const float spans[2],
                    float fineness, totals *t) {
     const int across = (int)(spans[0] * fineness) + 1, down = (int)(spans[1] * fineness) + 1;

@@ -35,7 +35,8 @@ const lm_cube lm_cube_openexr = {
 };
 
 bool lm_cube_fits(const lm_cube *cube, lm_size size) {
-    return size.width % cube->columns == 0 && size.height == size.width / cube->columns * cube->rows;
+    return size.width % cube->columns == 0 &&
+           size.height == size.width / cube->columns * cube->rows;
 }
 
 const lm_cube *lm_cube_cross(lm_size size) {

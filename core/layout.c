@@ -55,11 +55,9 @@ static lm_projection project(lm_layout layout, const lm_cube *cube, lm_size size
     return (lm_projection){layout, cube, {size.width / cube->columns, size.height / cube->rows}};
 }
 
-static lm_status redraw(const lm_image *image, lm_projection source, lm_layout to, lm_size size,
-                        int threads, lm_image *out, lm_error *err) {
-    LM_AUTO(lm_atlas) atlas = {0};
-    LM_TRY(lm_atlas_create(&atlas, image, source, err));
-    LM_TRY(lm_image_create(out, size.width, size.height, image->channels, err));
+static lm_status draw(const lm_atlas *atlas, lm_layout to, lm_size size, int threads, lm_image *out,
+                      lm_error *err) {
+    LM_TRY(lm_image_create(out, size.width, size.height, atlas->texels.channels, err));
     const lm_projection target = project(to, lm_cube_cross(size), size);
     if (target.cube)
         memset(out->pixels, 0, lm_image_values(out) * sizeof(float));
@@ -69,7 +67,7 @@ static lm_status redraw(const lm_image *image, lm_projection source, lm_layout t
     for (int sheet = 0; sheet < sheets; sheet++)
         for (int top = 0; top < target.sheet.height; top += LM_ATLAS_TILE)
             for (int left = 0; left < target.sheet.width; left += LM_ATLAS_TILE)
-                kernels->draw(&atlas, (lm_atlas_tile){&target, sheet, left, top}, out);
+                kernels->draw(atlas, (lm_atlas_tile){&target, sheet, left, top}, out);
     return LM_OK;
 }
 
@@ -82,6 +80,8 @@ lm_status lm_layout_convert(const lm_image *image, lm_layout from, lm_layout to,
     LM_TRY(lm_image_check_size(size.width, size.height, err));
     LM_TRY(lm_layout_check_size(from, own, err));
     LM_TRY(lm_layout_check_size(to, size, err));
+    LM_AUTO(lm_image) given_up = image == out ? lm_image_take(out) : (lm_image){0};
+    image = image == out ? &given_up : image;
     if (from == LM_LAYOUT_LATLONG && to == from)
         return lm_resize_map(image, size, out, err);
     LM_AUTO(lm_image) reduced = {0};
@@ -91,12 +91,17 @@ lm_status lm_layout_convert(const lm_image *image, lm_layout from, lm_layout to,
         LM_TRY(lm_resize_map(image, own, &reduced, err));
         image = &reduced;
     }
-    return redraw(image, project(from, lm_cube_cross(own), own), to, size, threads, out, err);
+    LM_AUTO(lm_atlas) atlas = {0};
+    LM_TRY(lm_atlas_create(&atlas, image, project(from, lm_cube_cross(own), own), err));
+    lm_image_free(&given_up);
+    return draw(&atlas, to, size, threads, out, err);
 }
 
 lm_status lm_layout_unfold(const lm_image *image, const lm_cube *cube, lm_image *out,
                            lm_error *err) {
     lm_projection source = project(LM_LAYOUT_CUBE, cube, (lm_size){image->width, image->height});
     lm_size size = {4 * source.sheet.width, 2 * source.sheet.width};
-    return redraw(image, source, LM_LAYOUT_LATLONG, size, 1, out, err);
+    LM_AUTO(lm_atlas) atlas = {0};
+    LM_TRY(lm_atlas_create(&atlas, image, source, err));
+    return draw(&atlas, LM_LAYOUT_LATLONG, size, 1, out, err);
 }

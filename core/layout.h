@@ -23,7 +23,8 @@ lm_status lm_layout_check_size(lm_layout layout, lm_size size, lm_error *err) LM
  * and discs of 2N. */
 lm_size lm_layout_matching_size(lm_layout from, lm_size size, lm_layout to);
 
-/* `image` has up to four channels of finite values. The result does not depend on `threads`. */
+/* `image` has up to four channels of finite values. It may be `out` itself, and is then released
+ * early, which saves memory. The result does not depend on `threads`. */
 lm_status lm_layout_convert(const lm_image *image, lm_layout from, lm_layout to, lm_size size,
                             int threads, lm_image *out, lm_error *err) LM_CHECKED;
 /* The lat-long map of matching size, from a cube in any arrangement that `image` fits. */

@@ -46,7 +46,8 @@ static bool read_curves(lm_code_reader *reader, cmsHPROFILE profile, int colours
     else
         for (int c = 0; c < colours; c++)
             for (int code = 0; code <= reader->top; code++)
-                reader->tables[c][code] = cmsEvalToneCurveFloat(curves[c], reader->tables[ALPHA][code]);
+                reader->tables[c][code] =
+                    cmsEvalToneCurveFloat(curves[c], reader->tables[ALPHA][code]);
     return true;
 }
 

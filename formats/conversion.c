@@ -16,7 +16,7 @@ void lm_picture_premultiply(lm_picture *picture, bool premultiplied) {
     }
 }
 
-/* Of the finite values in the pixel's 3x3 neighbourhood, or 0. */
+/* The mean of the finite values in the pixel's 3x3 neighbourhood, or 0. */
 static float finite_mean(const lm_image *image, int x, int y, int channel) {
     double sum = 0;
     int count = 0;
@@ -34,7 +34,8 @@ static void patch(const lm_image *image, bool light, lm_repairs *repairs) {
     const lm_repair_kernels *kernels = lm_repair_kernels_get();
     const size_t area = lm_image_area(image), step = (size_t)image->channels;
     for (size_t i = 0;
-         (i += kernels->count_sound(image->pixels + i * step, (area - i) * step) / step) < area; i++) {
+         (i += kernels->count_sound(image->pixels + i * step, (area - i) * step) / step) < area;
+         i++) {
         bool nan = false, infinite = false, negative = false;
         for (int c = 0; c < image->channels; c++) {
             float *value = image->pixels + i * step + c;
@@ -107,7 +108,8 @@ lm_status lm_picture_reshape(lm_picture *picture, const lm_reshaping *how, lm_re
     /* Else the colour of transparent pixels would bleed into their neighbours. */
     if (!how->data)
         lm_picture_premultiply(picture, true);
+    if (panorama)
+        return lm_layout_convert(image, from, to, size, how->threads, image, err);
     LM_AUTO(lm_image) source = lm_image_take(image);
-    return panorama ? lm_layout_convert(&source, from, to, size, how->threads, image, err)
-                    : lm_resize(&source, size, image, err);
+    return lm_resize(&source, size, image, err);
 }

@@ -24,7 +24,8 @@ static lm_status from_latlong(const lm_image *map, lm_image *out, lm_error *err)
                 for (int i = 0; i < 2; i++)
                     rows[i] = lm_image_at(map, x, i ? other_y : y)[c] * (1 - fabsf(across)) +
                               lm_image_at(map, other_x, i ? other_y : y)[c] * fabsf(across);
-                lm_image_at(&centred, x, y)[c] = rows[0] * (1 - fabsf(down)) + rows[1] * fabsf(down);
+                lm_image_at(&centred, x, y)[c] =
+                    rows[0] * (1 - fabsf(down)) + rows[1] * fabsf(down);
             }
         }
     }

@@ -126,8 +126,9 @@ std::string upper(std::string text) {
  * which outranks a lone channel; within each, the main layer outranks a renderer's other passes. */
 Layer describe(const std::string &name, std::map<std::string, std::string> channels) {
     static const std::vector<std::vector<std::string>> kinds = {
-        {"R", "G", "B"}, {"RED", "GREEN", "BLUE"}, {"Y", "RY", "BY"}, {"X", "Y", "Z"},
-        {"R", "G"},      {"Y"}};
+        {"R", "G", "B"},   {"RED", "GREEN", "BLUE"},
+        {"Y", "RY", "BY"}, {"X", "Y", "Z"},
+        {"R", "G"},        {"Y"}};
     Layer layer;
     layer.name = name;
     auto has = [&](const std::string &word) { return channels.count(word) != 0; };
@@ -185,8 +186,8 @@ void read_channels(Imf::MultiPartInputFile &input, const Layer &layer, lm_image 
     size_t step = sizeof(float) * image->channels;
     Imf::FrameBuffer frame;
     for (int c = 0; c < image->channels; c++)
-        frame.insert(layer.channels[c], Imf::Slice::Make(Imf::FLOAT, image->pixels + c, window, step,
-                                                         step * image->width));
+        frame.insert(layer.channels[c], Imf::Slice::Make(Imf::FLOAT, image->pixels + c, window,
+                                                         step, step * image->width));
     if (is_tiled(header)) {
         Imf::TiledInputPart part(input, layer.part);
         part.setFrameBuffer(frame);

@@ -75,11 +75,9 @@ lm_status lm_picture_decode(const lm_bytes *bytes, const char *path, const lm_re
 
 lm_status lm_picture_read(const char *path, const lm_read_options *options, lm_picture *picture,
                           lm_error *err) {
-    /* The largest image as uncompressed RGBA doubles. */
-    const size_t largest_file = (size_t)LM_IMAGE_MAX_PIXELS * 4 * sizeof(double);
     LM_AUTO(lm_bytes) bytes = {0};
     *picture = (lm_picture){0};
-    LM_TRY(lm_file_read(path, largest_file, &bytes, err));
+    LM_TRY(lm_file_read(path, LM_PICTURE_MAX_BYTES, &bytes, err));
     return lm_picture_decode(&bytes, path, options, picture, err);
 }
 

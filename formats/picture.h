@@ -6,6 +6,9 @@
 #include "core/image.h"
 #include "formats/file.h"
 
+/* Of a file: the largest image as uncompressed RGBA doubles. */
+#define LM_PICTURE_MAX_BYTES ((size_t)LM_IMAGE_MAX_PIXELS * sizeof(double[4]))
+
 /* What an integer file's codes mean. Float files are linear. */
 typedef enum { LM_TRANSFER_AUTO, LM_TRANSFER_SRGB, LM_TRANSFER_LINEAR } lm_transfer;
 #define LM_TRANSFERS "auto|srgb|linear"
@@ -24,7 +27,7 @@ typedef struct {
      * a 2:1 lat-long map with our axes and texel centres. */
     lm_image image;
     int bits;           /* of an integer file's codes; 0 for float, RGBE and LogLuv */
-    bool premultiplied; /* whether colour is already times alpha */
+    bool premultiplied; /* whether colour is already times alpha: in EXR, and TIFF of floats */
     bool environment;   /* whether the file declared itself an environment map */
 } lm_picture;
 
@@ -41,8 +44,8 @@ bool lm_picture_is_named(const char *path);
 
 /* Zeroed is the default: float32 in EXR, TIFF and PFM; clipped 8-bit sRGB in PNG and JPEG. */
 typedef struct {
-    bool data; /* a matte, mask or depth: integer codes get no curve */
-    int bits;  /* 8 or 16 for integer codes in PNG or TIFF; 0 for the format's default */
+    bool data;          /* a matte, mask or depth: integer codes get no curve */
+    int bits;           /* 8 or 16 for integer codes in PNG or TIFF; 0 for the format's default */
     bool premultiplied; /* how a TIFF labels its alpha */
 } lm_write_options;
 
@@ -53,8 +56,8 @@ bool lm_picture_is_display(const char *path);
 /* How that extension stores colour beside alpha. */
 typedef enum { LM_ALPHA_NONE, LM_ALPHA_STRAIGHT, LM_ALPHA_PREMULTIPLIED, LM_ALPHA_EITHER } lm_alpha;
 lm_alpha lm_picture_alpha(const char *path);
-/* The file appears whole or not at all. Colour is never multiplied or divided by alpha, and a format
- * without alpha drops it. `options` may be NULL. */
+/* The file appears whole or not at all. Colour is never multiplied or divided by alpha, and a
+ * format without alpha drops it. `options` may be NULL. */
 lm_status lm_picture_write(const char *path, const lm_image *image, const lm_write_options *options,
                            lm_error *err) LM_CHECKED;
 /* Writes interleaved uint8 or uint16 codes, unchanged, as a PNG. */

@@ -210,23 +210,26 @@ static void split_row(const lm_image *image, int y, uint8_t *planes) {
     }
 }
 
+/* Looks for runs a word at a time, which misses a few short ones and is several times faster. */
 static uint8_t *write_plane(const uint8_t *from, int width, uint8_t *to) {
-    enum { SHORTEST_RUN = 4 };
+    enum { WORD = 4 };
     for (int x = 0, count; x < width; x += count) {
         const uint8_t *at = from + x;
         int left = width - x;
-        for (count = 0; count < LM_MIN(left, LONGEST_COPY); count++)
-            if (left - count >= SHORTEST_RUN && !memcmp(at + count, at + count + 1, SHORTEST_RUN - 1))
+        for (count = 0; count + WORD < LM_MIN(left, LONGEST_RUN); count += WORD)
+            if (memcmp(at + count, at + count + 1, WORD) != 0)
                 break;
-        if (count) {
-            *to++ = (uint8_t)count;
-            to = mempcpy(to, at, (size_t)count);
+        if (count++) {
+            *to++ = (uint8_t)(LONGEST_COPY + count);
+            *to++ = *at;
             continue;
         }
-        while (count < LM_MIN(left, LONGEST_RUN) && at[count] == *at)
-            count++;
-        *to++ = (uint8_t)(LONGEST_COPY + count);
-        *to++ = *at;
+        for (count = WORD; count < LM_MIN(left, LONGEST_COPY); count += WORD)
+            if (count + WORD < left && memcmp(at + count, at + count + 1, WORD) == 0)
+                break;
+        count = LM_MIN(count, left);
+        *to++ = (uint8_t)count;
+        to = mempcpy(to, at, (size_t)count);
     }
     return to;
 }

@@ -10,9 +10,9 @@ typedef struct {
     uint32_t width, height;
     uint16_t photometric, samples, planar;
     lm_tiff_sample sample;
-    int channels;        /* the samples that are colour and alpha; a palette's index is one */
-    bool associated;     /* colour is stored times alpha */
-    bool rendered;       /* inks, Lab or YCbCr, which libtiff renders as 8-bit RGBA */
+    int channels;    /* the samples that are colour and alpha; a palette's index is one */
+    bool associated; /* colour is stored times alpha */
+    bool rendered;   /* inks, Lab or YCbCr, which libtiff renders as 8-bit RGBA */
     uint16_t *palette[3];
 } description;
 
@@ -34,7 +34,8 @@ static void describe_channels(TIFF *tiff, description *d) {
 }
 
 static lm_status describe(TIFF *tiff, description *d, lm_error *err) {
-    for (uint32_t kind; TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind) && kind & FILETYPE_REDUCEDIMAGE;)
+    for (uint32_t kind;
+         TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind) && kind & FILETYPE_REDUCEDIMAGE;)
         if (!TIFFReadDirectory(tiff))
             return LM_FAIL(err, LM_BAD_DATA,
                            "it shows only a thumbnail, as raw files do; export a full-size TIFF");
@@ -158,7 +159,8 @@ static void interpret(const description *d, bool divide, lm_image *image) {
     for (float *pixel = image->pixels; pixel < end; pixel += image->channels)
         for (int c = 0; c < colours; c++) {
             if (d->palette[0])
-                pixel[c] = d->palette[c][lrintf(LM_CLAMP(pixel[c], 0, 1) * top)] / (float)UINT16_MAX;
+                pixel[c] =
+                    d->palette[c][lrintf(LM_CLAMP(pixel[c], 0, 1) * top)] / (float)UINT16_MAX;
             if (d->photometric == PHOTOMETRIC_MINISWHITE)
                 pixel[c] = 1 - pixel[c];
             if (divide && pixel[colours] > 0)
@@ -230,7 +232,8 @@ lm_status lm_tiff_write(const char *path, const lm_image *image, const lm_write_
         return LM_FAIL_MEMORY(err);
     write_tags(stream.tiff, image, bits, options->premultiplied);
     for (int y = 0; y < image->height; y++)
-        if (TIFFWriteRawStrip(stream.tiff, (uint32_t)y, rows + y * row_size, (tmsize_t)row_size) < 0)
+        if (TIFFWriteRawStrip(stream.tiff, (uint32_t)y, rows + y * row_size, (tmsize_t)row_size) <
+            0)
             return LM_FAIL_MEMORY(err);
     if (!TIFFFlush(stream.tiff))
         return LM_FAIL_MEMORY(err);

@@ -7,7 +7,8 @@
 bool lm_tiff_sample_is_known(lm_tiff_sample type) {
     if (type.format == SAMPLEFORMAT_IEEEFP)
         return type.bits == 16 || type.bits == 24 || type.bits == 32 || type.bits == 64;
-    return type.format <= SAMPLEFORMAT_VOID && type.bits >= 1 && (type.bits <= 32 || type.bits == 64);
+    return type.format <= SAMPLEFORMAT_VOID && type.bits >= 1 &&
+           (type.bits <= 32 || type.bits == 64);
 }
 
 /* Whole bytes are in this processor's order. Other depths are packed from the high bit down. */
@@ -52,6 +53,7 @@ void lm_tiff_samples_read(lm_tiff_sample type, const uint8_t *row, size_t first,
         if (type.format == SAMPLEFORMAT_IEEEFP)
             to[i * to_step] = real_of(word, bits);
         else
-            to[i * to_step] = (float)(((double)word - (has_sign && word >> (bits - 1) ? range : 0)) * unit);
+            to[i * to_step] =
+                (float)(((double)word - (has_sign && word >> (bits - 1) ? range : 0)) * unit);
     }
 }

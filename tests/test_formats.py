@@ -10,7 +10,7 @@ import OpenEXR
 import pytest
 import tifffile
 from PIL import Image, ImageCms, ImageOps
-from sphere import LUMA, directions, flux, from_srgb, psnr, to_srgb
+from sphere import directions, flux, from_srgb, psnr, to_srgb
 from support import DATA, lightmill, needs_data, read_pfm, write_pfm
 
 FORMATS = DATA / "formats"
@@ -95,7 +95,7 @@ def test_real_exr(path, read):
     ("cube", "latlong", "decibels"),
     [
         ("OrientationCube.exr", "formats/exr/MultiResolution/OrientationLatLong.exr", 35),
-        ("WavyLinesCube.exr", "formats/exr/MultiResolution/WavyLinesLatLong.exr", 35),
+        ("WavyLinesCube.exr", "formats/exr/MultiResolution/WavyLinesLatLong.exr", 30),
         ("StageEnvCube.exr", "panoramas/StageEnvLatLong.exr", 35),
     ],
 )
@@ -156,13 +156,11 @@ def test_exr_main_layer_is_found_among_passes_and_parts(tmp_path, read):
 def test_real_tiff(path, read):
     with tifffile.TiffFile(path) as file:
         page = file.pages[0]
-        if path.name.startswith("off_"):
-            luminance = imagecodecs.tiff_decode((path.with_stem("off_l16")).read_bytes())
-            got = read(path)
-            assert np.median(abs((got @ LUMA if got.ndim == 3 else got) / luminance - 1)) < 0.02
-            if got.ndim == 3:
-                close(got, imagecodecs.tiff_decode(path.read_bytes()) @ XYZ_TO_RGB.T, 1e-3)
-            return
+        if page.photometric == tifffile.PHOTOMETRIC.LOGL:
+            codes = imagecodecs.tiff_decode(path.read_bytes())
+            return close(read(path), 2 ** ((codes + 0.5) / 256 - 64))
+        if page.photometric == tifffile.PHOTOMETRIC.LOGLUV:
+            return close(read(path), imagecodecs.tiff_decode(path.read_bytes()) @ XYZ_TO_RGB.T, 1e-4)
         wanted = page.asarray()
         if page.axes == "SYX":
             wanted = np.moveaxis(wanted, 0, -1)

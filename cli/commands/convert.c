@@ -53,7 +53,8 @@ static int output_bits(const arguments *args, int input_bits) {
         return 8 * args->bits;
     if (lm_picture_is_display(args->out))
         return input_bits > 8 ? 16 : 8;
-    if (is_tiff(args->out) && input_bits && input_bits <= 16 && args->transfer != LM_TRANSFER_LINEAR)
+    if (is_tiff(args->out) && input_bits && input_bits <= 16 &&
+        args->transfer != LM_TRANSFER_LINEAR)
         return input_bits > 8 ? 16 : 8;
     return 0;
 }
@@ -132,7 +133,8 @@ static lm_status run(const void *parsed, lm_error *err) {
 
 LM_COMMAND(.name = "convert",
            .summary = "Change a picture's format or size, or a panorama's layout.",
-           .details = "Float outputs are linear, with no exposure. A cube is a cross of 3x4 faces, or "
-                      "4x3 if the size says so.",
+           .details =
+               "Float outputs are linear, with no exposure. A cube is a cross of 3x4 faces, or "
+               "4x3 if the size says so.",
            .example = "lightmill convert studio.exr --to cube --size 768x1024 -o cube.hdr",
            .options = options, .arguments_size = sizeof(arguments), .run = run);
