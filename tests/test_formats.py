@@ -160,7 +160,9 @@ def test_real_tiff(path, read):
             codes = imagecodecs.tiff_decode(path.read_bytes())
             return close(read(path), 2 ** ((codes + 0.5) / 256 - 64))
         if page.photometric == tifffile.PHOTOMETRIC.LOGLUV:
-            return close(read(path), imagecodecs.tiff_decode(path.read_bytes()) @ XYZ_TO_RGB.T, 1e-4)
+            return close(
+                read(path), imagecodecs.tiff_decode(path.read_bytes()) @ XYZ_TO_RGB.T, 1e-4
+            )
         wanted = page.asarray()
         if page.axes == "SYX":
             wanted = np.moveaxis(wanted, 0, -1)
