@@ -72,16 +72,13 @@ static lm_status manifest_of_shard(const char *path, json_t **manifest, lm_error
     if (stat(path, &facts) != 0)
         return LM_FAIL_ERRNO(err, "%s: cannot open it", path);
     *manifest = json_incref(reader.attributes);
-    const char *split, *sources;
+    const char *split = json_string_value(json_object_get(*manifest, "split"));
     json_int_t samples = reader.samples;
-    if (json_unpack(*manifest, "{ss ss}", "split", &split, "sources", &sources) ||
-        json_object_update_new(*manifest,
-                               json_pack("{so s{s{sI s[{ss sI sI}]}}}", "sources",
-                                         json_loads(sources, 0, NULL), "splits", split, "samples",
-                                         samples, "shards", "path", lm_path_name(path), "samples",
-                                         samples, "bytes", (json_int_t)facts.st_size)))
-        return LM_FAIL(err, LM_BAD_DATA, "%s: not a lightmill shard: it names no split or sources",
-                       path);
+    if (json_object_set_new(*manifest, "splits",
+                            json_pack("{s{sI s[{ss sI sI}]}}", split, "samples", samples, "shards",
+                                      "path", lm_path_name(path), "samples", samples, "bytes",
+                                      (json_int_t)facts.st_size)))
+        return LM_FAIL(err, LM_BAD_DATA, "%s: not a lightmill shard: it names no split", path);
     return LM_OK;
 }
 

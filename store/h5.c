@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "formats/json.h"
 #include "store/zstd_filter.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -83,12 +84,17 @@ static lm_status write_attribute(hid_t owner, const char *name, hid_t type, cons
     return LM_OK;
 }
 
+static lm_status text_type(size_t size, lm_h5 *type, lm_error *err) {
+    LM_H5_TRY(*type = H5Tcopy(H5T_C_S1), err);
+    LM_H5_TRY(H5Tset_size(*type, size), err);
+    LM_H5_TRY(H5Tset_cset(*type, H5T_CSET_UTF8), err);
+    return LM_OK;
+}
+
 /* Of variable length, which h5py gives as str rather than bytes. */
 lm_status lm_h5_write_text(hid_t owner, const char *name, const char *text, lm_error *err) {
     LM_AUTO(lm_h5) type = 0;
-    LM_H5_TRY(type = H5Tcopy(H5T_C_S1), err);
-    LM_H5_TRY(H5Tset_size(type, H5T_VARIABLE), err);
-    LM_H5_TRY(H5Tset_cset(type, H5T_CSET_UTF8), err);
+    LM_TRY(text_type(H5T_VARIABLE, &type, err));
     return write_attribute(owner, name, type, &text, err);
 }
 
@@ -96,42 +102,26 @@ lm_status lm_h5_write_integer(hid_t owner, const char *name, int64_t value, lm_e
     return write_attribute(owner, name, lm_h5_type(LM_INT64), &value, err);
 }
 
-/* NULL for any other kind of attribute. */
-static lm_status read_attribute(hid_t owner, const char *name, json_t **value, lm_error *err) {
-    LM_AUTO(lm_h5) attribute = 0, type = 0, space = 0;
-    LM_H5_TRY(attribute = H5Aopen(owner, name, H5P_DEFAULT), err);
-    LM_H5_TRY(type = H5Aget_type(attribute), err);
-    LM_H5_TRY(space = H5Aget_space(attribute), err);
-    if (H5Sget_simple_extent_npoints(space) != 1)
-        return LM_OK;
-    if (H5Tget_class(type) == H5T_INTEGER) {
-        int64_t number;
-        LM_H5_TRY(H5Aread(attribute, lm_h5_type(LM_INT64), &number), err);
-        *value = json_integer(number);
-    } else if (H5Tis_variable_str(type) > 0) {
-        char *text;
-        LM_H5_TRY(H5Aread(attribute, type, &text), err);
-        *value = json_string(text);
-        H5free_memory(text);
-    }
-    return LM_OK;
-}
-
-static herr_t note_name(hid_t owner __attribute__((unused)), const char *name,
-                        const H5A_info_t *facts __attribute__((unused)), void *names) {
-    return json_object_set_new(names, name, json_null());
-}
-
-lm_status lm_h5_read_attributes(hid_t owner, json_t **object, lm_error *err) {
-    json_auto_t *names = json_object();
-    if (!names || !(*object = json_object()))
+lm_status lm_h5_write_contents(hid_t file, const json_t *contents, lm_error *err) {
+    LM_AUTO_FREE char *text = json_dumps(contents, LM_JSON_STYLE | JSON_COMPACT);
+    if (!text)
         return LM_FAIL_MEMORY(err);
-    LM_H5_TRY(H5Aiterate2(owner, H5_INDEX_NAME, H5_ITER_INC, NULL, note_name, names), err);
-    for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at)) {
-        json_t *value = NULL;
-        LM_TRY(read_attribute(owner, json_object_iter_key(at), &value, err));
-        if (value && json_object_set_new(*object, json_object_iter_key(at), value) != 0)
+    LM_AUTO(lm_h5) type = 0;
+    LM_TRY(text_type(strlen(text) + 1, &type, err));
+    return write_attribute(file, "contents", type, text, err);
+}
+
+lm_status lm_h5_read_contents(hid_t file, json_t **contents, lm_error *err) {
+    LM_AUTO(lm_h5) attribute = 0, type = 0;
+    LM_H5_TRY(attribute = H5Aopen(file, "contents", H5P_DEFAULT), err);
+    LM_H5_TRY(type = H5Aget_type(attribute), err);
+    if (H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0) {
+        LM_AUTO_FREE char *text = lm_alloc_zeroed(H5Aget_storage_size(attribute) + 1, 1);
+        if (!text)
             return LM_FAIL_MEMORY(err);
+        LM_H5_TRY(H5Aread(attribute, type, text), err);
+        if ((*contents = json_loads(text, 0, NULL)))
+            return LM_OK;
     }
-    return LM_OK;
+    return LM_FAIL(err, LM_BAD_DATA, "its attribute 'contents' is not JSON of fixed length");
 }

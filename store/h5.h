@@ -36,7 +36,11 @@ lm_status lm_h5_write_text(hid_t owner, const char *name, const char *text,
                            lm_error *err) LM_CHECKED;
 lm_status lm_h5_write_integer(hid_t owner, const char *name, int64_t value,
                               lm_error *err) LM_CHECKED;
-/* A new object of those that are one string or one integer. Release it even after a failure. */
-lm_status lm_h5_read_attributes(hid_t owner, json_t **object, lm_error *err) LM_CHECKED;
+
+/* HDF5 keeps text attributes in a heap that has no checksum, and one flipped bit there can crash
+ * it. So a shard repeats all that they say in one JSON attribute of fixed length, which lies in the
+ * checksummed header, and lightmill reads only that. */
+lm_status lm_h5_write_contents(hid_t file, const json_t *contents, lm_error *err) LM_CHECKED;
+lm_status lm_h5_read_contents(hid_t file, json_t **contents, lm_error *err) LM_CHECKED;
 
 #endif

@@ -13,20 +13,18 @@
 
 typedef struct {
     lm_h5 dataset;
-    json_t *attributes; /* the field borrows its texts from these */
     int64_t samples, chunk_samples;
     lm_chunk_form form;
 } column;
 
 struct lm_open_shard {
     lm_h5 file;
+    json_t *contents; /* the fields borrow their texts from it */
     column columns[LM_MAX_FIELDS];
 };
 
 static void column_free(column *open) {
     lm_h5_free(&open->dataset);
-    json_decref(open->attributes);
-    *open = (column){0};
 }
 
 static lm_status read_type(hid_t dataset, lm_type *type, lm_error *err) {
@@ -80,11 +78,6 @@ static lm_status read_form(column *open, hid_t creation, const lm_field *field, 
     return LM_OK;
 }
 
-static const char *text_of(const column *open, const char *name) {
-    const char *text = json_string_value(json_object_get(open->attributes, name));
-    return text ? text : "";
-}
-
 /* Every table of fields starts with `id` and `source`; the others are added. */
 static lm_status place_field(lm_fields *fields, lm_field field, const lm_field **placed,
                              lm_error *err) {
@@ -97,42 +90,35 @@ static lm_status place_field(lm_fields *fields, lm_field field, const lm_field *
     return LM_OK;
 }
 
-/* Takes `open` over if it succeeds. */
-static lm_status add_column(lm_reader *reader, const char *name, column *open, lm_error *err) {
+static lm_status add_column(lm_reader *reader, const char *name, json_t *texts, lm_error *err) {
     lm_field field = {0};
     if (snprintf(field.name, sizeof field.name, "%s", name) >= LM_MAX_FIELD_NAME)
         return LM_FAIL(err, LM_BAD_DATA, "its name is too long");
+    if (json_unpack(texts, "{ss ss ss}", "meaning", &field.meaning, "units", &field.units,
+                    "encoding", &field.encoding))
+        return LM_FAIL(err, LM_BAD_DATA, "it has no meaning, units or encoding");
+    LM_AUTO(column) open = {0};
     LM_AUTO(lm_h5) creation = 0;
-    LM_H5_TRY(creation = H5Dget_create_plist(open->dataset), err);
-    LM_TRY(read_type(open->dataset, &field.type, err));
-    LM_TRY(read_shape(open, creation, &field, err));
-    LM_TRY(lm_h5_read_attributes(open->dataset, &open->attributes, err));
-    field.meaning = text_of(open, "meaning");
-    field.units = text_of(open, "units");
-    field.encoding = text_of(open, "encoding");
+    LM_H5_TRY(open.dataset = H5Dopen2(reader->open->file, name, H5P_DEFAULT), err);
+    LM_H5_TRY(creation = H5Dget_create_plist(open.dataset), err);
+    LM_TRY(read_type(open.dataset, &field.type, err));
+    LM_TRY(read_shape(&open, creation, &field, err));
     const lm_field *placed;
     LM_TRY(place_field(&reader->fields, field, &placed, err));
-    LM_TRY(read_form(open, creation, placed, err));
-    reader->open->columns[placed - reader->fields.items] = *open;
-    *open = (column){0};
+    LM_TRY(read_form(&open, creation, placed, err));
+    reader->open->columns[placed - reader->fields.items] = open;
+    open = (column){0};
     return LM_OK;
 }
 
-static herr_t note_link(hid_t group __attribute__((unused)), const char *name,
-                        const H5L_info_t *link, void *names) {
-    return link->type == H5L_TYPE_HARD ? json_array_append_new(names, json_string(name)) : 0;
-}
-
 static lm_status open_columns(lm_reader *reader, lm_error *err) {
-    json_auto_t *names = json_array();
-    LM_H5_TRY(H5Lvisit(reader->open->file, H5_INDEX_NAME, H5_ITER_INC, note_link, names), err);
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        LM_AUTO(column) open = {0};
-        LM_H5_TRY(open.dataset = H5Oopen(reader->open->file, name, H5P_DEFAULT), err);
-        if (H5Iget_type(open.dataset) == H5I_DATASET && add_column(reader, name, &open, err)) {
+    const char *name;
+    json_t *texts;
+    json_object_foreach(json_object_get(reader->open->contents, "fields"), name, texts) {
+        lm_status status = add_column(reader, name, texts, err);
+        if (status) {
             lm_error_prefix(err, "field '%s'", name);
-            return LM_BAD_DATA;
+            return status == LM_SYSTEM ? status : LM_BAD_DATA;
         }
     }
     return LM_OK;
@@ -143,7 +129,8 @@ static lm_status open_file(lm_reader *reader, lm_error *err) {
     LM_AUTO(lm_h5) access = 0;
     LM_TRY(lm_h5_access(&access, err));
     LM_H5_TRY(reader->open->file = H5Fopen(reader->path, H5F_ACC_RDONLY, access), err);
-    LM_TRY(lm_h5_read_attributes(reader->open->file, &reader->attributes, err));
+    LM_TRY(lm_h5_read_contents(reader->open->file, &reader->open->contents, err));
+    reader->attributes = json_object_get(reader->open->contents, "attributes");
     LM_TRY(open_columns(reader, err));
     reader->samples = reader->open->columns[LM_FIELD_ID].samples;
     for (int i = 0; i < reader->fields.count; i++)
@@ -180,8 +167,8 @@ void lm_reader_free(lm_reader *reader) {
         for (int i = 0; i < reader->fields.count; i++)
             column_free(&reader->open->columns[i]);
         lm_h5_free(&reader->open->file);
+        json_decref(reader->open->contents);
     }
-    json_decref(reader->attributes);
     free(reader->open);
     free(reader->path);
     *reader = (lm_reader){0};

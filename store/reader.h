@@ -12,8 +12,8 @@
 typedef struct {
     char *path;
     int64_t samples;
-    lm_fields fields;   /* `id` and `source`, then the rest by name */
-    json_t *attributes; /* of the file; JSON text is left as text */
+    lm_fields fields;   /* the stored ones, in their order */
+    json_t *attributes; /* as lm_shard_create was given them */
     struct lm_open_shard *open;
 } lm_reader;
 

@@ -16,6 +16,7 @@
 enum {
     /* Small fields fill chunks of about a page, so reading one sample's stays cheap. */
     SMALL_CHUNK_BYTES = 4096,
+    ATTRIBUTES_IN_HEADER = 64,
     WRITE_BACK_BYTES = 4 << 20,
 };
 
@@ -78,14 +79,6 @@ static lm_status declare_filters(hid_t list, lm_chunk_form form, lm_error *err) 
     return LM_OK;
 }
 
-static lm_status describe(hid_t dataset, const lm_field *field, lm_error *err) {
-    const char *texts[][2] = {
-        {"meaning", field->meaning}, {"units", field->units}, {"encoding", field->encoding}};
-    for (size_t i = 0; i < LM_COUNT(texts); i++)
-        LM_TRY(lm_h5_write_text(dataset, texts[i][0], texts[i][1] ? texts[i][1] : "", err));
-    return LM_OK;
-}
-
 static lm_status create_column(const lm_shard *shard, const lm_field *field, column *made,
                                lm_error *err) {
     lm_compression compression = shard->compression;
@@ -111,36 +104,62 @@ static lm_status create_column(const lm_shard *shard, const lm_field *field, col
     LM_H5_TRY(made->dataset = H5Dcreate2(shard->file, field->name, lm_h5_type(field->type), space,
                                          H5P_DEFAULT, list, H5P_DEFAULT),
               err);
-    return describe(made->dataset, field, err);
+    return LM_OK;
 }
 
-static lm_status write_attribute(hid_t file, const char *name, const json_t *value, lm_error *err) {
+static lm_status write_attribute(hid_t owner, const char *name, const json_t *value,
+                                 lm_error *err) {
     if (json_is_integer(value))
-        return lm_h5_write_integer(file, name, json_integer_value(value), err);
+        return lm_h5_write_integer(owner, name, json_integer_value(value), err);
     if (json_is_string(value))
-        return lm_h5_write_text(file, name, json_string_value(value), err);
+        return lm_h5_write_text(owner, name, json_string_value(value), err);
     LM_AUTO_FREE char *text = json_dumps(value, LM_JSON_STYLE | JSON_ENCODE_ANY);
-    return text ? lm_h5_write_text(file, name, text, err) : LM_FAIL_MEMORY(err);
+    return text ? lm_h5_write_text(owner, name, text, err) : LM_FAIL_MEMORY(err);
+}
+
+static lm_status write_attributes(hid_t owner, json_t *attributes, lm_error *err) {
+    const char *name;
+    json_t *value;
+    json_object_foreach(attributes, name, value) {
+        LM_TRY(write_attribute(owner, name, value, err));
+    }
+    return LM_OK;
+}
+
+static const char *or_empty(const char *text) {
+    return text ? text : "";
+}
+
+static lm_status lay_out(lm_shard *shard, json_t *attributes, lm_error *err) {
+    json_auto_t *described = json_object();
+    for (int i = 0; i < shard->fields->count; i++) {
+        const lm_field *field = &shard->fields->items[i];
+        if (!field->stored)
+            continue;
+        json_auto_t *texts =
+            json_pack("{ss ss ss}", "meaning", or_empty(field->meaning), "units",
+                      or_empty(field->units), "encoding", or_empty(field->encoding));
+        if (json_object_set(described, field->name, texts))
+            return LM_FAIL_MEMORY(err);
+        LM_TRY(create_column(shard, field, &shard->columns[i], err));
+        LM_TRY(write_attributes(shard->columns[i].dataset, texts, err));
+    }
+    LM_TRY(write_attributes(shard->file, attributes, err));
+    json_auto_t *contents = json_pack("{sO? sO}", "attributes", attributes, "fields", described);
+    return lm_h5_write_contents(shard->file, contents, err);
 }
 
 static lm_status create_file(lm_shard *shard, json_t *attributes, lm_error *err) {
     LM_H5_LOCK;
     LM_AUTO(lm_h5) list = 0, access = 0;
     LM_TRY(timeless(H5P_FILE_CREATE, &list, err));
+    LM_H5_TRY(H5Pset_attr_phase_change(list, ATTRIBUTES_IN_HEADER, 0), err);
     LM_TRY(lm_h5_access(&access, err));
     LM_H5_TRY(shard->file = H5Fcreate(shard->path, H5F_ACC_TRUNC, list, access), err);
     void *descriptor;
     LM_H5_TRY(H5Fget_vfd_handle(shard->file, H5P_DEFAULT, &descriptor), err);
     shard->descriptor = *(int *)descriptor;
-    const char *name;
-    json_t *value;
-    json_object_foreach(attributes, name, value) {
-        LM_TRY(write_attribute(shard->file, name, value, err));
-    }
-    for (int i = 0; i < shard->fields->count; i++)
-        if (shard->fields->items[i].stored)
-            LM_TRY(create_column(shard, &shard->fields->items[i], &shard->columns[i], err));
-    return LM_OK;
+    return lay_out(shard, attributes, err);
 }
 
 lm_status lm_shard_create(const char *path, const lm_fields *fields, lm_compression compression,

@@ -14,7 +14,7 @@ import OpenEXR
 import pytest
 import xxhash
 from PIL import Image
-from support import BUILD, lightmill, report, write_pfm
+from support import BUILD, COMMAND, lightmill, report, write_pfm
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 WITH_PLUGIN = os.environ | {"HDF5_PLUGIN_PATH": str(BUILD / "plugin")}
@@ -59,7 +59,10 @@ def corpus(panorama, tmp_path_factory):
 
 def test_shards_follow_the_documented_layout(corpus):
     with h5py.File(corpus / SHARD) as shard:
+        contents = json.loads(shard.attrs["contents"])
+        assert contents["attributes"]["config"] == json.loads(shard.attrs["config"])
         for name, values in datasets(corpus / SHARD).items():
+            assert dict(shard[name].attrs) == contents["fields"][name]
             field = shard[name]
             assert len(values) == 5 and field.fletcher32
             assert all(
@@ -127,6 +130,17 @@ def test_a_generated_sample_exports_as_h5py_reads_it(corpus, tmp_path):
     np.testing.assert_equal(pictures["mask"][..., 1] > 0, stored["mask"] & 2 > 0)
 
 
+def test_a_flipped_bit_before_the_chunks_is_refused_or_harmless(corpus, tmp_path):
+    whole, sound = (corpus / SHARD).read_bytes(), lightmill("inspect", corpus / SHARD).stdout
+    for place in range(0, 12000, 97):
+        damaged = bytearray(whole)
+        damaged[place] ^= 1 << place % 8
+        (tmp_path / "shard.h5").write_bytes(damaged)
+        words = [COMMAND, "inspect", tmp_path / "shard.h5"]
+        done = subprocess.run(words, capture_output=True, text=True, timeout=60)
+        assert done.stdout == sound or (done.returncode == 1 and "damaged" in done.stderr)
+
+
 # A corpus of no real recipe, written by h5py.
 FIELDS = {
     "a/b/colour": ((9, 12, 3), "u1", "gamma 2.4"),
@@ -147,17 +161,26 @@ SOURCES = [
 def write_shard(path, source, split, ids):
     rng = np.random.default_rng(source)
     with h5py.File(path, "w") as shard:
-        sources = json.dumps([SOURCES[source] | {"index": source}])
-        shard.attrs.update(format=1, plan="p", recipe="other", split=split, sources=sources)
+        attributes = {"format": 1, "plan": "p", "split": split}
+        attributes["sources"] = [SOURCES[source] | {"index": source}]
+        encodings = {"id": "index", "source": "index"} | {
+            name: row[2] for name, row in FIELDS.items()
+        }
+        fields = {
+            name: {"meaning": f"the {name}", "units": "", "encoding": encoding}
+            for name, encoding in encodings.items()
+        }
+        shard.attrs["contents"] = np.bytes_(
+            json.dumps({"attributes": attributes, "fields": fields})
+        )
         shard.create_dataset("id", data=np.int64(ids), fletcher32=True)
         shard.create_dataset("source", data=np.full(len(ids), source, "i4"), fletcher32=True)
-        for name, (shape, kind, encoding) in FIELDS.items():
+        for name, (shape, kind, _) in FIELDS.items():
             values = rng.uniform(0, 65535 if kind == "u2" else 256, (len(ids), *shape)).astype(kind)
             packing = {"compression": "gzip"} if source == 1 else hdf5plugin.Zstd()
-            field = shard.create_dataset(
+            shard.create_dataset(
                 name, data=values, chunks=(1, *shape), shuffle=True, fletcher32=True, **packing
             )
-            field.attrs.update(meaning=f"the {name}", units="", encoding=encoding)
 
 
 @pytest.fixture
@@ -274,7 +297,7 @@ def test_a_flipped_bit_is_named(other, tmp_path):
     [
         ("0.h5", os.remove, "0.h5: this shard is missing"),
         ("0.h5", lambda path: os.truncate(path, 5000), "0.h5: damaged"),
-        ("0.h5", lambda path: h5py.File(path, "w").close(), "field 'id' is missing"),
+        ("0.h5", lambda path: h5py.File(path, "w").close(), "not a lightmill shard"),
         ("0.h5", lambda path: shutil.copy(path.with_name("1.h5"), path), "not the shard"),
         ("corpus.json", os.remove, "not a corpus"),
         ("corpus.json", lambda path: path.rename(path.with_name("plan.json")), "not finished"),

@@ -36,10 +36,14 @@ static void fill(uint8_t *sample, int row) {
         sample[i] = lm_random_bits(&random) % (1 + row);
 }
 
+static json_t *attributes_json(void) {
+    return json_pack("{si ss s[i]}", "seed", 7, "split", "val", "list", 1);
+}
+
 /* Writes in the current folder, through the name `path`.part. */
 static lm_status write_shard(const char *path, lm_compression compression, lm_hash *hash,
                              lm_error *error) {
-    json_auto_t *attributes = json_pack("{si ss s[i]}", "seed", 7, "split", "val", "list", 1);
+    json_auto_t *attributes = attributes_json();
     LM_AUTO_FREE char *part = lm_format("%s.part", path);
     LM_AUTO_FREE uint8_t *sample = lm_alloc(fields.sample_bytes, 1);
     LM_AUTO(lm_packed) packed = {0};
@@ -118,7 +122,7 @@ TEST(what_is_written_is_read_back) {
         assert_int_equal(reader.samples, SAMPLES);
         assert_int_equal(reader.fields.count, fields.count - 1);
         assert_string_equal(lm_fields_find(&reader.fields, "envmap")->units, "W/sr/m²");
-        json_auto_t *attributes = json_pack("{si ss ss}", "seed", 7, "split", "val", "list", "[1]");
+        json_auto_t *attributes = attributes_json();
         assert_true(json_equal(reader.attributes, attributes));
         for (int row = 0; row < SAMPLES; row++)
             check_row(&reader, row, &unpacker);
