@@ -12,6 +12,9 @@ typedef float cell __attribute__((vector_size(16)));
 enum { WEIGHT = 3 };
 static const cell COLOUR = {1, 1, 1, 0};
 
+/* About the most columns that a membrane needs. */
+enum { FINEST = 1024 };
+
 /* Whole rings of the sphere, between two angles from the zenith. */
 typedef struct {
     int width, height;
@@ -27,8 +30,9 @@ static cell *grid_row(const grid *g, int y) {
     return g->cells + (size_t)y * (size_t)g->width;
 }
 
-static lm_status create_coarser(const grid *fine, grid *coarse, lm_error *err) {
-    *coarse = (grid){(fine->width + 1) / 2, (fine->height + 1) / 2, fine->north, fine->south};
+static lm_status create_coarser(const grid *fine, int factor, grid *coarse, lm_error *err) {
+    *coarse = (grid){(fine->width + factor - 1) / factor, (fine->height + factor - 1) / factor,
+                     fine->north, fine->south};
     coarse->cells = lm_alloc_zeroed((size_t)coarse->width * (size_t)coarse->height, sizeof(cell));
     return coarse->cells ? LM_OK : LM_FAIL_MEMORY(err);
 }
@@ -93,7 +97,7 @@ static lm_status solve(const grid *g, cell *line, lm_error *err) {
         g->cells[0] /= LM_MAX(g->cells[0][WEIGHT], 1);
         return LM_OK;
     }
-    LM_TRY(create_coarser(g, &coarse, err));
+    LM_TRY(create_coarser(g, 2, &coarse, err));
     for (int y = 0; y < g->height; y++)
         for (int x = 0; x < g->width; x++)
             if (grid_row(g, y)[x][WEIGHT] > 0)
@@ -105,8 +109,8 @@ static lm_status solve(const grid *g, cell *line, lm_error *err) {
         for (int x = 0; x < g->width; x++)
             row[x] = row[x][WEIGHT] > 0 ? row[x] / row[x][WEIGHT] : line[x];
     }
-    /* Coarse grids settle the shape, and cost little; the finest need no sweep at all. */
-    for (int sweeps = LM_MIN(2048 / g->width, 32); sweeps > 0; sweeps--)
+    /* Coarse grids settle the shape, and cost little. */
+    for (int sweeps = LM_MIN(2 * FINEST / g->width, 32); sweeps > 0; sweeps--)
         relax(g);
     return LM_OK;
 }
@@ -154,7 +158,7 @@ static lm_status fill_rows(const lm_marked *marked, int first, int end, cell *li
     double rows = marked->map.height;
     const grid band = {marked->map.width, end - first, first / rows * LM_PI, end / rows * LM_PI};
     LM_AUTO(grid) rim = {0};
-    LM_TRY(create_coarser(&band, &rim, err));
+    LM_TRY(create_coarser(&band, LM_MAX(band.width / FINEST, 2), &rim, err));
     for (int y = first; y < end; y++)
         settle_rim(marked, y, &band, y - first, &rim);
     int y = first;

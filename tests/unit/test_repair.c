@@ -134,8 +134,8 @@ TEST(an_overflowed_sun_takes_the_brightest_of_its_rim) {
 }
 
 TEST(a_sharp_hole_is_marked_exactly_and_filled_harmonically) {
-    for (int i = 0; i < 6; i++) {
-        LM_AUTO(subject) s = smooth((int[]){128, 486, 1024}[i / 2]);
+    for (int i = 0; i < 7; i++) {
+        LM_AUTO(subject) s = smooth((int[]){128, 486, 1024, 3100}[i / 2]);
         int64_t black = punch(&s, 30, i % 2 * 15, 0);
         paint(&s, 5, s.map.height - 4, 1, 1, 1e-6f);
         assert_int_equal(repair(&s), black);
