@@ -114,6 +114,6 @@ lm_status lm_panorama_read(const char *path, const lm_panorama_options *options,
                            lm_panorama *panorama, lm_error *err) {
     LM_AUTO(lm_bytes) bytes = {0};
     *panorama = (lm_panorama){0};
-    LM_TRY(lm_file_read(path, LM_PANORAMA_MAX_BYTES, &bytes, err));
+    LM_TRY(lm_file_read(path, LM_PICTURE_MAX_BYTES, &bytes, err));
     return lm_panorama_decode(&bytes, path, options, panorama, err);
 }

@@ -5,9 +5,6 @@
 #include "core/repair.h"
 #include "formats/picture.h"
 
-/* Of a file: the largest image as uncompressed RGBA doubles. */
-#define LM_PANORAMA_MAX_BYTES ((size_t)LM_IMAGE_MAX_PIXELS * sizeof(double[4]))
-
 typedef struct {
     /* RGB lat-long, finite and not negative. 2:1, but an odd width may be off by one. */
     lm_image radiance;

@@ -99,7 +99,7 @@ lm_status lm_source_examine(const lm_catalogue *catalogue, const struct stat *fa
                             lm_source *source, lm_error *err) {
     bool settled = is_past(facts->st_mtim) && is_past(facts->st_ctim);
     LM_AUTO(lm_bytes) bytes = {0};
-    LM_TRY(lm_file_read(source->file, LM_PANORAMA_MAX_BYTES, &bytes, err));
+    LM_TRY(lm_file_read(source->file, LM_PICTURE_MAX_BYTES, &bytes, err));
     source->hash = lm_hash_bytes(bytes.data, bytes.size);
     struct stat after;
     settled &= stat(source->file, &after) == 0 && lm_hash_equal(stamp(&after), stamp(facts));
@@ -139,7 +139,7 @@ lm_status lm_catalogue_load(const lm_catalogue *catalogue, int source, lm_panora
         return LM_OK;
     lm_panorama_free(panorama);
     LM_AUTO(lm_bytes) bytes = {0};
-    LM_TRY(lm_file_read(s->file, LM_PANORAMA_MAX_BYTES, &bytes, err));
+    LM_TRY(lm_file_read(s->file, LM_PICTURE_MAX_BYTES, &bytes, err));
     if (!lm_hash_equal(lm_hash_bytes(bytes.data, bytes.size), s->hash))
         return LM_FAIL(err, LM_BAD_DATA,
                        "%s: it has changed since it was catalogued; restore it, or start again",
