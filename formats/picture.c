@@ -68,6 +68,9 @@ lm_status lm_picture_decode(const lm_bytes *bytes, const char *path, const lm_re
     lm_status status = decode(bytes, options ? options : &(lm_read_options){0}, picture, err);
     if (status) {
         lm_picture_free(picture);
+        /* Libraries quote the file's own bytes, which must not reach a terminal. */
+        for (char *c = err->message; *c; c++)
+            *c = *c < ' ' || *c > '~' ? '?' : *c;
         lm_error_prefix(err, "%s", path);
     }
     return status;

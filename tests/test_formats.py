@@ -320,6 +320,60 @@ def test_icc_profiles(suffix, tmp_path, read):
         close(read(path), light(np.asarray(Image.open(path)) / 255), tolerance)
 
 
+def test_icc_profile_of_look_up_tables(tmp_path, read):
+    rgb_to_d50 = [
+        [0.43607, 0.38515, 0.14307],
+        [0.22249, 0.71687, 0.06061],
+        [0.01392, 0.09708, 0.7141],
+    ]
+    corners = np.indices((2, 2, 2)).reshape(3, -1).T @ np.transpose(rgb_to_d50)
+    ramps = b"\0\0\xff\xff" * 3
+    table = b"mft2\0\0\0\0\3\3\2\0" + (np.eye(3) * 65536).astype(">i4").tobytes() + b"\0\2\0\2"
+    table += ramps + np.round(corners * 32768).astype(">u2").tobytes() + ramps
+    header = struct.pack(">I4xI12s12x4s88x", 144 + len(table), 0x2100000, b"scnrRGB XYZ ", b"acsp")
+    profile = header + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
+    codes = noise(9, 7, 3, top=255)
+    Image.fromarray(codes).save(tmp_path / "a.tif", icc_profile=profile)
+    close(read(tmp_path / "a.tif"), codes / 255, 1e-3)
+
+
+def test_interlaced_png_and_progressive_jpeg(tmp_path, read):
+    codes = noise(19, 21, 3, top=255)
+    passes = [
+        (0, 0, 8, 8),
+        (4, 0, 8, 8),
+        (0, 4, 4, 8),
+        (2, 0, 4, 4),
+        (0, 2, 2, 4),
+        (1, 0, 2, 2),
+        (0, 1, 1, 2),
+    ]
+    rows = [
+        b"\0" + row.tobytes() for x, y, across, down in passes for row in codes[y::down, x::across]
+    ]
+    header = chunk(b"IHDR", struct.pack(">II5B", 21, 19, 8, 2, 0, 0, 1))
+    pixels = chunk(b"IDAT", zlib.compress(b"".join(rows)))
+    (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + header + pixels + chunk(b"IEND", b""))
+    Image.fromarray(codes).save(tmp_path / "a.jpg", progressive=True)
+    for path in (tmp_path / "a.png", tmp_path / "a.jpg"):
+        close(read(path), from_srgb(np.asarray(Image.open(path)) / 255))
+
+
+def test_tiff_of_24_bit_floats_and_of_inks(tmp_path, read):
+    values = (noise(5, 6) * 200 - 100).astype("f2").astype("f4")
+    path = tmp_path / "a.tif"
+    tifffile.imwrite(
+        path, np.frombuffer(imagecodecs.float24_encode(values), "u1").reshape(5, 18).view("i1")
+    )
+    with tifffile.TiffFile(path, mode="r+") as file:
+        for tag, value in [("ImageWidth", 6), ("BitsPerSample", 24), ("SampleFormat", 3)]:
+            file.pages[0].tags[tag].overwrite(value)
+    close(read(path), values, 0)
+    codes = noise(5, 6, 3, top=255)
+    Image.fromarray(codes).convert("CMYK").save(path)
+    close(read(path), from_srgb(codes / 255))
+
+
 @pytest.mark.parametrize("width", [5, 300])
 @pytest.mark.parametrize(
     ("suffix", "tolerance"), [("exr", 0), ("TIF", 0), ("pfm", 0), ("hdr", 1 / 255)]
