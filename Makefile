@@ -37,7 +37,9 @@ OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(filter-out $(KERNELS) store/zstd_plug
 CLI_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard cli/*.c cli/commands/*.c)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 TOOLS := $(patsubst bench/%.c,$(BUILD)/bench/%,$(wildcard bench/*.c))
-PLUGIN := $(if $(wildcard store/zstd_plugin.c),$(BUILD)/plugin/libh5lightmill_zstd.so)
+PLUGIN := $(BUILD)/plugin/libh5lightmill_zstd.so
+VERSION := $(shell sed -n 's/.*LM_VERSION "\(.*\)"/\1/p' core/version.h)
+SONAME := liblightmill.so.0
 
 LINTED := $(FOLDERS) $(wildcard cli python bench scripts tests .ci)
 C_FILES = $(shell find $(LINTED) -name '*.[ch]' -o -name '*.cpp')
@@ -49,7 +51,7 @@ TYPED_FILES = $(shell find $(filter-out tests,$(LINTED)) -name '*.py')
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/lightmill $(PLUGIN)
+all: $(BUILD)/lightmill $(BUILD)/liblightmill.so $(PLUGIN)
 
 $(BUILD)/obj/%.c.o: %.c
 	@mkdir -p $(@D)
@@ -79,8 +81,13 @@ $(BUILD)/internal.a: $(OBJECTS)
 $(BUILD)/lightmill: $(CLI_OBJECTS) $(BUILD)/internal.a
 	$(LINK) $^ $(LIBRARIES) -o $@
 
+$(BUILD)/liblightmill.so: $(OBJECTS) api/lightmill.map
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,api/lightmill.map $(OBJECTS) \
+	    $(LIBRARIES) -o $@
+	ln -sf $(@F) $(@D)/$(SONAME)
+
 # Linked to zstd alone, so that it loads into any program's own HDF5.
-$(BUILD)/plugin/libh5lightmill_zstd.so: $(PLUGIN_SOURCES:%=$(BUILD)/obj/%.o)
+$(PLUGIN): $(PLUGIN_SOURCES:%=$(BUILD)/obj/%.o)
 	@mkdir -p $(@D)
 	$(LINK) -shared $^ -lzstd -o $@
 
@@ -121,7 +128,7 @@ bench: venv
 	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/python bench/run.py
 
 tidy/%.c:
-	clang-tidy --quiet $*.c -- -std=c11 -fopenmp $(INCLUDES) $(WARNINGS)
+	clang-tidy --quiet $*.c -- -std=c11 -fopenmp $(INCLUDES) -Iapi $(WARNINGS)
 
 tidy/%.cpp:
 	clang-tidy --quiet $*.cpp -- -std=c++17 $(INCLUDES) $(WARNINGS)
@@ -141,6 +148,16 @@ format:
 docs: $(BUILD)/lightmill
 	python3 scripts/reference.py $< >$(BUILD)/reference.md
 	mv $(BUILD)/reference.md docs/reference.md
+
+install: all
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/lightmill
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" api/lightmill.h
+	install -D -t "$(DESTDIR)$(PREFIX)/lib/lightmill/plugin" $(PLUGIN)
+	install $(BUILD)/liblightmill.so "$(DESTDIR)$(PREFIX)/lib/$(SONAME)"
+	ln -sf $(SONAME) "$(DESTDIR)$(PREFIX)/lib/liblightmill.so"
+	install -d "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
+	sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' api/lightmill.pc.in \
+	    >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/lightmill.pc"
 
 clean:
 	$(RM) -r $(BUILD)

@@ -5,9 +5,13 @@
 lm_status lm_renderer_open(const lm_config *config, lm_renderer *renderer, lm_error *err) {
     *renderer = (lm_renderer){.config = config, .needs.run_length = 1};
     lm_fields_start(&renderer->fields, &config->fields, &config->extra_fields);
-    LM_TRY(config->recipe->open(config->settings, &renderer->fields, &renderer->needs,
-                                &renderer->state, err));
-    return lm_fields_check(&renderer->fields, err);
+    lm_status status = config->recipe->open(config->settings, &renderer->fields, &renderer->needs,
+                                &renderer->state, err);
+    if (!status)
+        status = lm_fields_check(&renderer->fields, err);
+    if (status)
+        lm_config_locate(config, err);
+    return status;
 }
 
 void lm_renderer_free(lm_renderer *renderer) {

@@ -101,15 +101,6 @@ static lm_status print_text(const char *name, lm_error *err) {
     return LM_OK;
 }
 
-/* The recipe refuses what no single key shows to be wrong, and knows the fields' names. */
-static lm_status check_with_recipe(const lm_config *config, lm_error *err) {
-    LM_AUTO(lm_renderer) renderer = {0};
-    lm_status status = lm_renderer_open(config, &renderer, err);
-    if (status)
-        lm_config_locate(config, err);
-    return status;
-}
-
 static lm_status run(const void *parsed, lm_error *err) {
     const arguments *args = parsed;
     if (args->keys && (args->config || args->set.count || args->json))
@@ -123,7 +114,9 @@ static lm_status run(const void *parsed, lm_error *err) {
 
     LM_AUTO(lm_config) config = {0};
     LM_TRY(lm_config_load(args->config, args->set.items, args->set.count, &config, err));
-    LM_TRY(check_with_recipe(&config, err));
+    /* The recipe refuses what no single key shows to be wrong, and knows the fields' names. */
+    LM_AUTO(lm_renderer) renderer = {0};
+    LM_TRY(lm_renderer_open(&config, &renderer, err));
     if (args->json || args->set.count)
         return lm_print_json(json_incref(config.resolved), err);
     return print_text(args->config, err);

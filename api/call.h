@@ -1,0 +1,22 @@
+/* What every function of the public API does on its way in and out. */
+#ifndef LM_API_CALL_H
+#define LM_API_CALL_H
+
+#include "api/lightmill.h"
+#include "core/error.h"
+
+/* This thread's, which lightmill_error() reads. */
+lm_error *lm_api_error(void);
+
+/* The two lists of statuses are in the same order. */
+static inline lightmill_status lm_api_status(lm_status status) {
+    return (lightmill_status)status;
+}
+
+#define LM_REQUIRE(argument, err)                                                                  \
+    do {                                                                                           \
+        if (!(argument))                                                                           \
+            return LM_FAIL(err, LM_BAD_USAGE, "%s is NULL", #argument);                            \
+    } while (0)
+
+#endif

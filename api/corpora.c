@@ -1,0 +1,62 @@
+/* The public functions that take a config. */
+#include "api/call.h"
+#include "gen/generate.h"
+#include "gen/phone/coverage.h"
+#include "gen/recipes/lighting.h"
+
+static lm_status take_texts(const char *const *list, lm_texts *texts, lm_error *err) {
+    static const lm_option option = {.type = LM_OPTION_TEXTS};
+    for (; list && *list; list++)
+        LM_TRY(lm_option_parse(&option, *list, texts, err));
+    return LM_OK;
+}
+
+static lm_status coverage(const char *name, const char *const *set, double *solid_angle,
+                          double *anchors, lm_error *err) {
+    LM_REQUIRE(name, err);
+    LM_REQUIRE(solid_angle, err);
+    LM_REQUIRE(anchors, err);
+    lm_texts changes = {0};
+    LM_AUTO(lm_config) config = {0};
+    const lm_lighting_settings *settings;
+    LM_TRY(take_texts(set, &changes, err));
+    LM_TRY(lm_config_load(name, changes.items, changes.count, &config, err));
+    LM_TRY(lm_lighting_rig_settings(&config, &settings, err));
+    lm_coverage found = lm_rig_coverage(&settings->rig, false);
+    *solid_angle = found.solid_angle;
+    *anchors = found.anchors;
+    return LM_OK;
+}
+
+lightmill_status lightmill_coverage(const char *config, const char *const *set, double *solid_angle,
+                                    double *anchors) {
+    return lm_api_status(coverage(config, set, solid_angle, anchors, lm_api_error()));
+}
+
+static lm_status generate(const lightmill_job *job, lm_error *err) {
+    LM_REQUIRE(job, err);
+    LM_REQUIRE(job->config, err);
+    LM_REQUIRE(job->panoramas, err);
+    LM_REQUIRE(job->out, err);
+    lm_progress progress = {job->progress, job->note, job->context};
+    lm_generate_request request = {
+        .config = job->config,
+        .out = job->out,
+        .seed = job->seed,
+        .samples = job->samples,
+        .samples_per_source = job->samples_per_source,
+        .threads = job->threads,
+        .skip_bad = job->skip_bad,
+        .cache = job->cache,
+        .cache_gigabytes = job->cache_gigabytes ? fmax(job->cache_gigabytes, 0) : LM_CACHE_GIGABYTES,
+        .progress = &progress,
+    };
+    LM_TRY(take_texts(job->set, &request.set, err));
+    LM_TRY(take_texts(job->panoramas, &request.panoramas, err));
+    lm_generate_summary summary;
+    return lm_generate(&request, &summary, err);
+}
+
+lightmill_status lightmill_generate(const lightmill_job *job) {
+    return lm_api_status(generate(job, lm_api_error()));
+}

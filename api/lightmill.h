@@ -1,0 +1,104 @@
+/* lightmill's C API. Compile and link with `pkg-config --cflags --libs lightmill`.
+ *
+ * Axes are right-handed with +Y up, and a panorama's centre looks along -Z. Angles are degrees.
+ * Light is linear Rec. 709. Any thread may call any function. None prints or exits: each returns a
+ * status, and after a failure lightmill_error() says why. Leave zeroed what you do not set. */
+#ifndef LIGHTMILL_H
+#define LIGHTMILL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef enum {
+    LIGHTMILL_OK,
+    LIGHTMILL_BAD_DATA,  /* an input is damaged or unsuitable */
+    LIGHTMILL_BAD_USAGE, /* an argument or a config is wrong */
+    LIGHTMILL_SYSTEM,    /* the system refused: memory, disk, permissions */
+    LIGHTMILL_STOPPED,   /* the progress function asked to stop */
+} lightmill_status;
+
+const char *lightmill_version(void);
+/* The message of this thread's last failure. */
+const char *lightmill_error(void);
+
+/* Interleaved floats, top row first. An image that you pass in may point to your own memory, and is
+ * only read. One that a function fills is yours to release with lightmill_image_free. */
+typedef struct {
+    int width, height, channels;
+    float *pixels;
+} lightmill_image;
+
+void lightmill_image_free(lightmill_image *image);
+/* EXR, Radiance, TIFF, PFM, PNG or JPEG, as linear RGB. */
+lightmill_status lightmill_image_read(const char *path, lightmill_image *image);
+/* The extension chooses the format. PNG and JPEG are clipped sRGB, with no exposure applied. */
+lightmill_status lightmill_image_write(const char *path, const lightmill_image *image);
+
+typedef struct {
+    int width, height;
+    double fov;              /* along the long side, edge to edge */
+    double yaw, pitch, roll; /* to the right, up, and clockwise */
+} lightmill_camera;
+
+/* A panorama is an RGB lat-long map, twice as wide as high. Its faulty texels are repaired in a copy,
+ * as the commands repair them. */
+lightmill_status lightmill_crop(const lightmill_image *panorama, const lightmill_camera *camera,
+                                lightmill_image *view);
+/* Layouts are "latlong", "cube", "angular" and "mirror-ball". A size of 0x0 matches the input's. */
+lightmill_status lightmill_convert(const lightmill_image *image, const char *from, const char *to,
+                                   int width, int height, lightmill_image *converted);
+
+enum { LIGHTMILL_MAX_LIGHTS = 16 };
+
+typedef struct {
+    double direction[3];
+    double flux[3]; /* RGB radiance x steradians */
+    double radius;  /* in radians, as a corpus stores it */
+} lightmill_light;
+
+typedef struct {
+    double sh[9][3], ambient[3];
+    int count;
+    lightmill_light lights[LIGHTMILL_MAX_LIGHTS]; /* strongest first */
+} lightmill_lighting;
+
+/* A panorama's harmonics, and an ambient radiance with up to `most` lights. */
+lightmill_status lightmill_lights(const lightmill_image *panorama, int most,
+                                  lightmill_lighting *lighting);
+
+/* `config` is a path or a built-in config's name. Lists of texts end with NULL, and a list may itself
+ * be NULL; each of `set` is "key=value". Both results are shares of 1. */
+lightmill_status lightmill_coverage(const char *config, const char *const *set, double *solid_angle,
+                                    double *anchors);
+
+/* The options of `lightmill gen`. */
+typedef struct {
+    const char *config;
+    const char *const *set;
+    const char *const *panoramas;
+    const char *out;
+    int64_t seed, samples;
+    int samples_per_source, threads;
+    bool skip_bad;
+    const char *cache;
+    double cache_gigabytes; /* 0 for the default; negative keeps no cache */
+    /* Either may be NULL. They are called from any thread, one call at a time. If `progress` returns
+     * false the work stops, and the same job resumes it later. */
+    bool (*progress)(void *context, const char *unit, int64_t done, int64_t total);
+    void (*note)(void *context, const char *text);
+    void *context;
+} lightmill_job;
+
+lightmill_status lightmill_generate(const lightmill_job *job);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif
