@@ -53,6 +53,10 @@ typedef struct lm_option {
     bool positional, required;
 } lm_option;
 
+/* A constant's value as the text of a default. */
+#define LM_QUOTE(constant) LM_QUOTE_TEXT(constant)
+#define LM_QUOTE_TEXT(text) #text
+
 /* The start of a table row; further members follow by name. */
 #define LM_OPTION(key, kind, owner, member, fallback_text, help_text)                              \
     .name = (key), .type = LM_OPTION_##kind, .offset = offsetof(owner, member),                    \

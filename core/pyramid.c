@@ -105,8 +105,9 @@ static int level_for(const lm_pyramid *pyramid, double footprint) {
 lm_status lm_pyramid_build(const lm_image *panorama, int source_width, lm_footprints footprints,
                            lm_pyramid *pyramid, lm_error *err) {
     double square = pow(2 * LM_PI / panorama->width, 2);
-    /* Look-ups in the source would interpolate; a reduction has already added its box. */
-    double blur = 2 * pow(2 * LM_PI / source_width, 2) - (source_width > panorama->width) * square;
+    /* Look-ups in the source would interpolate; a reduction has already added its window. */
+    double blur =
+        2 * pow(2 * LM_PI / source_width, 2) - (source_width > panorama->width) * 1.25 * square;
     *pyramid = (lm_pyramid){FINEST * square, RATIO, blur};
     pyramid->first = level_for(pyramid, footprints.least);
     pyramid->last = level_for(pyramid, footprints.most);

@@ -95,7 +95,7 @@ lm_status lm_turntable_build(const lm_image *panorama, lm_size size, bool level,
         return build_phases(panorama, t, err);
     LM_AUTO(lm_image) fine = {0};
     int height = LM_MIN(panorama->height, LM_MAX(4 * size.height, 2 * size.width));
-    LM_TRY(lm_resize_map_box(panorama, (lm_size){2 * height, height}, &fine, err));
+    LM_TRY(lm_resize_map(panorama, (lm_size){2 * height, height}, &fine, err));
     LM_TRY(take_peaks(&fine, t, err));
     /* Texels near the map's poles are thin, but no shorter. */
     double texel = 2 * LM_PI * LM_PI / size.width / size.height;

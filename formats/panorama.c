@@ -68,7 +68,8 @@ static void reduce_valid(const uint8_t *valid, lm_size from, uint8_t *reduced, l
 
 static lm_status reduce(lm_panorama *panorama, lm_size size, lm_error *err) {
     lm_image reduced;
-    LM_TRY(lm_resize_map_box(&panorama->radiance, size, &reduced, err));
+    /* A plain box would let fine patterns through as moire. */
+    LM_TRY(lm_resize_map(&panorama->radiance, size, &reduced, err));
     lm_image_free(&panorama->radiance);
     panorama->radiance = reduced;
     if (!panorama->valid)
@@ -81,8 +82,8 @@ static lm_status reduce(lm_panorama *panorama, lm_size size, lm_error *err) {
     return LM_OK;
 }
 
-static lm_status adopt(lm_picture *picture, lm_panorama_options options, lm_panorama *panorama,
-                       lm_error *err) {
+lm_status lm_panorama_adopt(lm_picture *picture, lm_panorama_options options, lm_panorama *panorama,
+                            lm_error *err) {
     LM_TRY(check_kind(picture, options.allow_ldr, err));
     panorama->ldr = picture->bits != 0;
     panorama->original = (lm_size){picture->image.width, picture->image.height};
@@ -102,7 +103,8 @@ lm_status lm_panorama_decode(lm_bytes *bytes, const char *path, const lm_panoram
     lm_bytes_free(bytes);
     if (status)
         return status;
-    status = adopt(&picture, options ? *options : (lm_panorama_options){0}, panorama, err);
+    status =
+        lm_panorama_adopt(&picture, options ? *options : (lm_panorama_options){0}, panorama, err);
     if (status) {
         lm_error_prefix(err, "%s", path);
         lm_panorama_free(panorama);

@@ -32,5 +32,8 @@ lm_status lm_panorama_read(const char *path, const lm_panorama_options *options,
 /* The same from a file's bytes, which it releases as early as it can; `path` is for errors. */
 lm_status lm_panorama_decode(lm_bytes *bytes, const char *path, const lm_panorama_options *options,
                              lm_panorama *panorama, lm_error *err) LM_CHECKED;
+/* The same from an RGB picture, whose pixels it takes. Free `panorama` even if this fails. */
+lm_status lm_panorama_adopt(lm_picture *picture, lm_panorama_options options, lm_panorama *panorama,
+                            lm_error *err) LM_CHECKED;
 
 #endif

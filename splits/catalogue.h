@@ -50,6 +50,8 @@ typedef struct {
     const lm_progress *progress;
 } lm_catalogue_request;
 
+#define LM_CACHE_GIGABYTES 20
+
 /* Option rows for a command whose `owner` has those members of the request. */
 #define LM_CATALOGUE_OPTIONS(owner)                                                                \
     {LM_OPTION("skip-bad", FLAG, owner, skip_bad, NULL, "record unusable files, and go on")},      \
@@ -57,7 +59,8 @@ typedef struct {
                    "where decoded panoramas are kept (default $XDG_CACHE_HOME/lightmill)"),        \
          .value_name = "DIR"},                                                                     \
     {                                                                                              \
-        LM_OPTION("cache-size", REAL, owner, cache_gigabytes, "20", "0 keeps no cache"),           \
+        LM_OPTION("cache-size", REAL, owner, cache_gigabytes, LM_QUOTE(LM_CACHE_GIGABYTES),        \
+                  "0 keeps no cache"),                                                             \
             .value_name = "GB", .max = 1e6                                                         \
     }
 

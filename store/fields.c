@@ -99,7 +99,8 @@ lm_status lm_fields_add_rows(lm_fields *fields, const lm_field_row *rows, lm_err
     return LM_OK;
 }
 
-static lm_status check_pattern(const lm_fields *fields, const char *pattern, lm_error *err) {
+static lm_status check_pattern(const lm_fields *fields, const char *key, const char *pattern,
+                               lm_error *err) {
     const char *nearest = fields->items[0].name;
     for (int i = 0; i < fields->count; i++) {
         const char *name = fields->items[i].name;
@@ -108,15 +109,16 @@ static lm_status check_pattern(const lm_fields *fields, const char *pattern, lm_
         if (lm_text_distance(pattern, name) < lm_text_distance(pattern, nearest))
             nearest = name;
     }
-    return LM_FAIL(err, LM_BAD_USAGE, "there is no field '%s'; did you mean '%s'?", pattern,
-                   nearest);
+    return LM_FAIL(err, LM_BAD_USAGE, "%s: there is no field '%s'; did you mean '%s'?", key,
+                   pattern, nearest);
 }
 
 lm_status lm_fields_check(const lm_fields *fields, lm_error *err) {
     const lm_texts *lists[] = {fields->only, fields->extra};
     for (size_t list = 0; list < LM_COUNT(lists); list++)
         for (int i = 0; lists[list] && i < lists[list]->count; i++)
-            LM_TRY(check_pattern(fields, lists[list]->items[i], err));
+            LM_TRY(check_pattern(fields, list ? "extra_fields" : "fields", lists[list]->items[i],
+                                 err));
     return LM_OK;
 }
 

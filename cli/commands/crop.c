@@ -1,9 +1,9 @@
 #include "core/crop.h"
 #include "cli/command.h"
 #include "core/pyramid.h"
-#include "core/tone.h"
 #include "formats/json.h"
 #include "formats/panorama.h"
+#include "gen/phone/exposure.h"
 
 typedef struct {
     const char *panorama, *out;
@@ -31,6 +31,17 @@ static const lm_option options[] = {
     {0},
 };
 
+/* By the rule that a rig's cameras have unless told otherwise. */
+static lm_status meter(const lm_image *view, double *exposure, lm_error *err) {
+    lm_exposure_rule rule = {0};
+    LM_TRY(lm_options_reset(lm_exposure_options, &rule, err));
+    LM_AUTO_FREE float *scratch = lm_alloc(lm_image_values(view), sizeof *scratch);
+    if (!scratch)
+        return LM_FAIL_MEMORY(err);
+    *exposure = lm_exposure_meter(&rule, 0, view->pixels, lm_image_area(view), scratch);
+    return LM_OK;
+}
+
 static lm_status run(const void *parsed, lm_error *err) {
     const arguments *args = parsed;
     LM_TRY(lm_picture_check_name(args->out, err));
@@ -43,8 +54,10 @@ static lm_status run(const void *parsed, lm_error *err) {
     LM_AUTO(lm_image) view = {0};
     LM_TRY(lm_crop(&panorama.radiance, panorama.original.width, &camera, &rotation, &view, err));
 
-    bool metered = lm_picture_is_display(args->out) && !panorama.ldr;
-    float exposure = (float)(exp2(args->exposure) * (metered ? lm_tone_exposure(&view) : 1));
+    double metered = 1;
+    if (lm_picture_is_display(args->out) && !panorama.ldr)
+        LM_TRY(meter(&view, &metered, err));
+    float exposure = lm_exposure_step(metered, args->exposure);
     for (size_t i = 0; i < lm_image_values(&view); i++)
         view.pixels[i] *= exposure;
     LM_TRY(lm_picture_write(args->out, &view, NULL, err));
