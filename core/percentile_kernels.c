@@ -32,13 +32,17 @@ static float between(const float *values, size_t count, int32_t split, double sh
     return (float)(share > 0 ? low + (high - low) * share : low);
 }
 
-static float ranked(float *values, size_t count, double rank) {
+/* The first two splits lie on either side of `guess`, if it is above 0. */
+static float bisect(float *values, size_t count, double rank, float guess) {
     int64_t under = (int64_t)rank + 1; /* how many values lie at or below the lower of the two */
     for (; count % LM_LANES; count++)
         values[count] = INFINITY;
     int32_t low = 0, high = 0x7f800000;
-    while (low < high) {
-        int32_t split = low + (high - low) / 2;
+    int32_t near = ((lm_vi)lm_vf_all(guess))[0], margin = 1 << 20;
+    for (int pass = 0; low < high; pass++) {
+        int64_t hint = pass ? (int64_t)near + margin : near - margin;
+        bool hinted = pass < 2 && near > 0 && hint >= low && hint < high;
+        int32_t split = hinted ? (int32_t)hint : low + (high - low) / 2;
         lm_vi at_most = {0}, dropped = {0};
         size_t kept = 0;
         for (size_t i = 0; i < count; i += LM_LANES) {
@@ -60,6 +64,17 @@ static float ranked(float *values, size_t count, double rank) {
         count = kept;
     }
     return from_bits(low);
+}
+
+static float ranked(float *values, size_t count, double rank) {
+    enum { FEW = 1024 };
+    if (count < 8 * (size_t)FEW)
+        return bisect(values, count, rank, 0);
+    float few[FEW];
+    /* An odd step does not stay in one column of an image. */
+    for (size_t i = 0, step = (count / FEW - 1) | 1; i < FEW; i++)
+        few[i] = values[i * step];
+    return bisect(values, count, rank, bisect(few, FEW, rank / (double)count * (FEW - 1), 0));
 }
 
 LM_DEFINE_KERNELS(lm_percentile_kernels) = {ranked};

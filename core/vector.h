@@ -227,8 +227,14 @@ LM_INLINE lm_vf lm_vf_encode(lm_vf linear, float gamma) {
     lm_vf v = lm_vf_clamp(linear, 1e-30f, 1);
     if (gamma != 0)
         return lm_vf_exp2(lm_vf_max(lm_vf_log2(v) * (1 / gamma), lm_vf_all(-125)));
-    lm_vf curve = lm_vf_exp2(lm_vf_log2(v) * (1 / 2.4f)) * 1.055f - 0.055f;
-    return lm_vf_select(v <= 0.0031308f, v * 12.92f, curve);
+    /* A fit, within 0.002 of an 8-bit code. */
+    lm_vf q = lm_vf_sqrt(lm_vf_sqrt(v));
+    lm_vf p = q * -6.810756512e-02f + 2.893869801e-01f;
+    p = p * q - 5.772816851e-01f;
+    p = p * q + 1.255275241e+00f;
+    p = p * q + 1.620647913e-01f;
+    p = p * q - 6.134446318e-02f;
+    return lm_vf_select(v <= 0.0031308f, v * 12.92f, p);
 }
 
 /* Its inverse, on 0..1. */
@@ -237,8 +243,13 @@ LM_INLINE lm_vf lm_vf_decode(lm_vf v, float gamma) {
         lm_vf power = lm_vf_log2(lm_vf_max(v, lm_vf_all(1e-30f))) * gamma;
         return lm_vf_select(v > 0, lm_vf_exp2(lm_vf_max(power, lm_vf_all(-125))), v);
     }
-    lm_vf curve = lm_vf_exp2(lm_vf_log2(v * (1 / 1.055f) + 0.055f / 1.055f) * 2.4f);
-    return lm_vf_select(v <= 0.04045f, v * (1 / 12.92f), curve);
+    /* A fit, within 0.02 of an 8-bit code. */
+    lm_vf p = v * 8.556781252e-02f - 3.032702150e-01f;
+    p = p * v + 6.637017433e-01f;
+    p = p * v + 5.206041635e-01f;
+    p = p * v + 3.257565882e-02f;
+    p = p * v + 9.239898165e-04f;
+    return lm_vf_select(v <= 0.04045f, v * (1 / 12.92f), p);
 }
 
 /* The nearest 8-bit code. */

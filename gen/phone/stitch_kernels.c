@@ -17,13 +17,14 @@ static int reduction(const lm_camera *camera, lm_size map) {
 }
 
 LM_INLINE void sum_rows(const lm_photo *photo, int length, int top, int bottom, float *sums) {
-    for (int i = 0; i < length; i += LM_LANES) {
-        lm_vf sum = {0};
-        for (int y = top; y < bottom; y++) {
-            lm_vi codes = lm_vi_load_bytes(photo->codes + (size_t)y * length + i);
-            sum += lm_vf_decode(lm_vi_float(codes) * (1.f / 255), photo->gamma);
+    float gamma = photo->gamma;
+    memset(sums, 0, (length + LM_LANES) * sizeof *sums);
+    for (int y = top; y < bottom; y++) {
+        const uint8_t *codes = photo->codes + (size_t)y * length;
+        for (int i = 0; i < length; i += LM_LANES) {
+            lm_vf encoded = lm_vi_float(lm_vi_load_bytes(codes + i)) * (1.f / 255);
+            lm_vf_store(sums + i, lm_vf_load(sums + i) + lm_vf_decode(encoded, gamma));
         }
-        lm_vf_store(sums + i, sum);
     }
 }
 
@@ -31,18 +32,23 @@ static reduced reduce(const lm_photo *photo, lm_size size, int factor, float *sc
     int width = (size.width + factor - 1) / factor, height = (size.height + factor - 1) / factor;
     int stride = 3 * (width + 2);
     size_t pixel = 3 * sizeof(float);
-    float *sums = scratch, *pixels = scratch + 3 * size.width + LM_LANES;
+    float *sums = scratch, *pixels = scratch + 6 * size.width + LM_LANES;
     for (int y = 0; y < height; y++) {
         int top = y * factor, bottom = LM_MIN(top + factor, size.height);
         sum_rows(photo, 3 * size.width, top, bottom, sums);
         float *row = pixels + (size_t)(y + 1) * stride + 3;
         float scale = photo->scale / (float)((bottom - top) * factor);
-        for (int x = 0; x < width; x++) {
-            lm_v4 sum = {0};
-            for (int k = x * factor; k < (x + 1) * factor; k++)
-                sum += lm_v4_load(sums + 3 * LM_MIN(k, size.width - 1));
-            lm_v4_store(row + 3 * x, sum * scale);
+        for (int x = size.width; x < width * factor; x++)
+            memcpy(sums + 3 * x, sums + 3 * x - 3, pixel);
+        /* Each pixel becomes the sum of those from it on, and every factor-th is kept. */
+        for (int i = 0; i < 3 * size.width; i += LM_LANES) {
+            lm_vf sum = lm_vf_load(sums + i);
+            for (int k = 1; k < factor; k++)
+                sum += lm_vf_load(sums + i + 3 * k);
+            lm_vf_store(sums + i, sum * scale);
         }
+        for (int x = 0; x < width; x++)
+            lm_v4_store(row + 3 * x, lm_v4_load(sums + 3 * x * factor));
         memcpy(row - 3, row, pixel);
         memcpy(row + 3 * width, row + 3 * width - 3, pixel);
     }

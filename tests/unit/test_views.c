@@ -112,10 +112,10 @@ static int ascending(const void *a, const void *b) {
 TEST(percentiles_match_sorting) {
     lm_random random = seeded(5);
     EACH_KERNEL_SET
-    for (int count = 1; count < 400; count++) {
-        float sorted[401];
+    for (int count = 1; count < 30000; count += count < 400 ? 1 : 1999) {
+        LM_AUTO_FREE float *sorted = lm_alloc(count + 1, sizeof *sorted);
         LM_AUTO_FREE float *values = lm_alloc(count, sizeof *values);
-        CHECK(values, "out of memory");
+        CHECK(values && sorted, "out of memory");
         for (int i = 0; i < count; i++)
             sorted[i] = values[i] = count % 3 ? (float)exp(5 * lm_random_normal(&random))
                                               : (float)lm_random_below(&random, 4);
