@@ -131,7 +131,7 @@ tidy/%.c:
 	clang-tidy --quiet $*.c -- -std=c11 -fopenmp $(INCLUDES) -Iapi $(WARNINGS)
 
 tidy/%.cpp:
-	clang-tidy --quiet $*.cpp -- -std=c++17 $(INCLUDES) $(WARNINGS)
+	clang-tidy --quiet $*.cpp -- -std=c++17 -fopenmp $(INCLUDES) $(WARNINGS)
 
 lint: venv
 	clang-format --dry-run --Werror $(C_FILES)

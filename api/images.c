@@ -45,7 +45,8 @@ void lightmill_image_free(lightmill_image *image) {
 static lm_status read_image(const char *path, lightmill_image *image, lm_error *err) {
     LM_REQUIRE(path, err);
     LM_AUTO(lm_picture) picture = {0};
-    LM_TRY(lm_picture_read(path, &(lm_read_options){.rgb = true}, &picture, err));
+    LM_TRY(lm_picture_read(path, &(lm_read_options){.rgb = true, .threads = lm_cpu_threads(0)},
+                           &picture, err));
     return give_image(&picture.image, image, err);
 }
 
@@ -69,10 +70,13 @@ static lm_status crop(const lightmill_image *image, const lightmill_camera *came
     LM_REQUIRE(camera, err);
     if (lm_image_check_size(camera->width, camera->height, err) != LM_OK)
         return LM_BAD_USAGE;
-    if (!(camera->fov >= 0.01 && camera->fov <= 179) || !isfinite(camera->yaw + camera->pitch + camera->roll))
+    if (!(camera->fov >= 0.01 && camera->fov <= 179) ||
+        !isfinite(camera->yaw + camera->pitch + camera->roll))
         return LM_FAIL(err, LM_BAD_USAGE, "a camera needs finite angles, and a fov of 0.01 to 179");
-    lm_camera lens = lm_camera_pinhole((lm_size){camera->width, camera->height}, camera->fov * LM_DEGREE, LM_LONG_SIDE);
-    lm_mat3 rotation = lm_mat3_pose(camera->yaw * LM_DEGREE, camera->pitch * LM_DEGREE, camera->roll * LM_DEGREE);
+    lm_camera lens = lm_camera_pinhole((lm_size){camera->width, camera->height},
+                                       camera->fov * LM_DEGREE, LM_LONG_SIDE);
+    lm_mat3 rotation =
+        lm_mat3_pose(camera->yaw * LM_DEGREE, camera->pitch * LM_DEGREE, camera->roll * LM_DEGREE);
     LM_AUTO(lm_panorama) panorama = {0};
     LM_AUTO(lm_image) view = {0};
     LM_TRY(take_panorama(image, lm_pyramid_width(&lens), &panorama, err));
@@ -103,7 +107,8 @@ static lm_status convert(const lightmill_image *image, const char *from, const c
 
 lightmill_status lightmill_convert(const lightmill_image *image, const char *from, const char *to,
                                    int width, int height, lightmill_image *converted) {
-    return lm_api_status(convert(image, from, to, (lm_size){width, height}, converted, lm_api_error()));
+    return lm_api_status(
+        convert(image, from, to, (lm_size){width, height}, converted, lm_api_error()));
 }
 
 static lm_status fit_lights(const lightmill_image *image, int most, lightmill_lighting *lighting,
@@ -123,7 +128,8 @@ static lm_status fit_lights(const lightmill_image *image, int most, lightmill_li
     for (int i = 0; i < lights.count; i++) {
         const lm_light *at = &lights.items[i];
         lighting->lights[i] = (lightmill_light){{at->direction.x, at->direction.y, at->direction.z},
-                                                {at->flux[0], at->flux[1], at->flux[2]}, at->radius};
+                                                {at->flux[0], at->flux[1], at->flux[2]},
+                                                at->radius};
     }
     return LM_OK;
 }

@@ -1,7 +1,7 @@
 #include "core/colour.h"
 #include "core/vector.h"
 
-static void codes(const float *linear, size_t count, float scale, float gamma, uint8_t *out) {
+LM_INLINE void encode(const float *linear, size_t count, float scale, float gamma, uint8_t *out) {
     size_t i = 0;
     for (; i + LM_LANES <= count; i += LM_LANES)
         lm_vi_store_bytes(out + i, lm_vf_code(lm_vf_load(linear + i) * scale, gamma));
@@ -10,6 +10,14 @@ static void codes(const float *linear, size_t count, float scale, float gamma, u
     lm_vi last = lm_vf_code(rest * scale, gamma);
     for (int lane = 0; i < count; i++, lane++)
         out[i] = (uint8_t)last[lane];
+}
+
+/* With the curve known, its loop has no branch. */
+static void codes(const float *linear, size_t count, float scale, float gamma, uint8_t *out) {
+    if (gamma == LM_SRGB)
+        encode(linear, count, scale, LM_SRGB, out);
+    else
+        encode(linear, count, scale, gamma, out);
 }
 
 static void luminances(const float *rgb, size_t count, float *out) {

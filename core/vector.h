@@ -82,7 +82,11 @@ LM_INLINE lm_vi lm_vi_select(lm_vi condition, lm_vi yes, lm_vi no) {
     return (condition & yes) | (~condition & no);
 }
 LM_INLINE lm_vf lm_vf_select(lm_vi condition, lm_vf yes, lm_vf no) {
+#if LM_LANES == 8
+    return _mm256_blendv_ps(no, yes, (lm_vf)condition);
+#else
     return (lm_vf)lm_vi_select(condition, (lm_vi)yes, (lm_vi)no);
+#endif
 }
 LM_INLINE lm_vf lm_vf_abs(lm_vf v) {
     return (lm_vf)((lm_vi)v & INT32_MAX);
@@ -227,13 +231,12 @@ LM_INLINE lm_vf lm_vf_encode(lm_vf linear, float gamma) {
     lm_vf v = lm_vf_clamp(linear, 1e-30f, 1);
     if (gamma != 0)
         return lm_vf_exp2(lm_vf_max(lm_vf_log2(v) * (1 / gamma), lm_vf_all(-125)));
-    /* A fit, within 0.002 of an 8-bit code. */
-    lm_vf q = lm_vf_sqrt(lm_vf_sqrt(v));
-    lm_vf p = q * -6.810756512e-02f + 2.893869801e-01f;
-    p = p * q - 5.772816851e-01f;
-    p = p * q + 1.255275241e+00f;
-    p = p * q + 1.620647913e-01f;
-    p = p * q - 6.134446318e-02f;
+    /* A fit in the root, within 0.02 of an 8-bit code; paired so that its steps can overlap. */
+    lm_vf odd = (v * 6.516940420e+00f + 1.623679229e+00f) +
+                v * v * (v * 1.837891068e+00f + 1.280835644e+01f);
+    lm_vf even = (v * -2.423332898e+00f - 4.377449654e-02f) +
+                 v * v * (v * -7.534378645e+00f - 1.178530862e+01f);
+    lm_vf p = odd * lm_vf_sqrt(v) + even;
     return lm_vf_select(v <= 0.0031308f, v * 12.92f, p);
 }
 
@@ -244,11 +247,9 @@ LM_INLINE lm_vf lm_vf_decode(lm_vf v, float gamma) {
         return lm_vf_select(v > 0, lm_vf_exp2(lm_vf_max(power, lm_vf_all(-125))), v);
     }
     /* A fit, within 0.02 of an 8-bit code. */
-    lm_vf p = v * 8.556781252e-02f - 3.032702150e-01f;
-    p = p * v + 6.637017433e-01f;
-    p = p * v + 5.206041635e-01f;
-    p = p * v + 3.257565882e-02f;
-    p = p * v + 9.239898165e-04f;
+    lm_vf square = v * v, p = v * 8.556781252e-02f - 3.032702150e-01f;
+    p = p * square + (v * 6.637017433e-01f + 5.206041635e-01f);
+    p = p * square + (v * 3.257565882e-02f + 9.239898165e-04f);
     return lm_vf_select(v <= 0.04045f, v * (1 / 12.92f), p);
 }
 

@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <exception>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -180,7 +181,9 @@ Layer choose_layer(const Imf::MultiPartInputFile &input) {
     return best;
 }
 
-void read_channels(Imf::MultiPartInputFile &input, const Layer &layer, lm_image *image) {
+/* Reads one of `bands` bands of rows. */
+void read_band(MemoryStream stream, const Layer &layer, int band, int bands, lm_image *image) {
+    Imf::MultiPartInputFile input(stream, 0, false);
     const Imf::Header &header = input.header(layer.part);
     const Box2i &window = header.dataWindow();
     size_t step = sizeof(float) * image->channels;
@@ -191,12 +194,32 @@ void read_channels(Imf::MultiPartInputFile &input, const Layer &layer, lm_image 
     if (is_tiled(header)) {
         Imf::TiledInputPart part(input, layer.part);
         part.setFrameBuffer(frame);
-        part.readTiles(0, part.numXTiles() - 1, 0, part.numYTiles() - 1);
+        int first = part.numYTiles() * band / bands, end = part.numYTiles() * (band + 1) / bands;
+        if (first < end)
+            part.readTiles(0, part.numXTiles() - 1, first, end - 1);
     } else {
         Imf::InputPart part(input, layer.part);
         part.setFrameBuffer(frame);
-        part.readPixels(window.min.y, window.max.y);
+        part.readPixels(window.min.y + image->height * band / bands,
+                        window.min.y + image->height * (band + 1) / bands - 1);
     }
+}
+
+/* OpenEXR's own thread pool is global and does not survive a fork, so each thread opens the file. */
+void read_channels(const lm_bytes &file, const Layer &layer, int threads, lm_image *image) {
+    const int tallest_chunk = 256;
+    int bands = std::max(std::min(threads, image->height / tallest_chunk), 1);
+    std::vector<std::exception_ptr> failures(bands);
+#pragma omp parallel for num_threads(bands)
+    for (int band = 0; band < bands; band++)
+        try {
+            read_band(MemoryStream(file), layer, band, bands, image);
+        } catch (...) {
+            failures[band] = std::current_exception();
+        }
+    for (const std::exception_ptr &failure : failures)
+        if (failure)
+            std::rethrow_exception(failure);
 }
 
 /* Only the RGBA interface rebuilds colour from subsampled chroma. Such files are always half. */
@@ -272,7 +295,7 @@ lm_status read_file(const lm_bytes *file, const lm_read_options *options, lm_ima
     else if (layer.chroma)
         return LM_FAIL(err, LM_BAD_DATA, "only its first part may hold chroma; save it as RGB");
     else
-        read_channels(input, layer, image);
+        read_channels(*file, layer, options->threads, image);
     return tags->map || data == display ? LM_OK : show(file, data, display, image, err);
 }
 

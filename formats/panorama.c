@@ -98,8 +98,8 @@ lm_status lm_panorama_decode(lm_bytes *bytes, const char *path, const lm_panoram
                              lm_panorama *panorama, lm_error *err) {
     LM_AUTO(lm_picture) picture = {0};
     *panorama = (lm_panorama){0};
-    lm_status status =
-        lm_picture_decode(bytes, path, &(lm_read_options){.rgb = true}, &picture, err);
+    lm_read_options reading = {.rgb = true, .threads = options ? options->threads : 1};
+    lm_status status = lm_picture_decode(bytes, path, &reading, &picture, err);
     lm_bytes_free(bytes);
     if (status)
         return status;

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     int max_width;  /* a wider panorama is reduced to this; 0 for no limit */
     bool allow_ldr; /* accept integer files, whose light is clipped */
+    int threads;    /* that may share the decoding; 0 is 1 */
 } lm_panorama_options;
 
 /* The size that a panorama has after reduction. */

@@ -19,6 +19,7 @@ typedef struct {
     bool data;            /* a matte, mask or depth: no curve and no change of primaries */
     bool rgb;             /* always three channels: grey is repeated and alpha dropped */
     bool opaque;          /* alpha is dropped, and colour is left as the file stores it */
+    int threads;          /* that may share the decoding; 0 is 1 */
 } lm_read_options;
 
 typedef struct {

@@ -343,4 +343,4 @@ def test_memory_does_not_grow_with_the_samples(skies, tmp_path):
         shutil.rmtree(out)
         return max(int(line.split()[1]) for line in text.splitlines() if b"VmHWM" in line) / 1000
 
-    assert peak_megabytes(1000) < peak_megabytes(100) + 10
+    assert peak_megabytes(2000) < peak_megabytes(400) + 10

@@ -111,7 +111,8 @@ static lm_status run(const void *parsed, lm_error *err) {
     }
 
     lm_alpha alpha = lm_picture_alpha(args->out);
-    lm_read_options reading = {args->transfer, args->data, .opaque = alpha == LM_ALPHA_NONE};
+    lm_read_options reading = {args->transfer, args->data, .opaque = alpha == LM_ALPHA_NONE,
+                               .threads = how.threads};
     LM_AUTO(lm_picture) picture = {0};
     lm_repairs repairs;
     LM_TRY(lm_picture_read(args->in, &reading, &picture, err));

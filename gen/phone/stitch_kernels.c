@@ -1,5 +1,6 @@
 #include "core/camera_vector.h"
 #include "core/colour.h"
+#include "core/sphere.h"
 #include "gen/phone/stitch.h"
 
 /* A photo in linear light, reduced by a whole factor, with a border that repeats its edge. */
@@ -16,8 +17,8 @@ static int reduction(const lm_camera *camera, lm_size map) {
     return (int)LM_CLAMP(sqrt(texel / (3 * pixel)) + 0.5, 1, LM_MAX(camera->size.width / 2, 1));
 }
 
-LM_INLINE void sum_rows(const lm_photo *photo, int length, int top, int bottom, float *sums) {
-    float gamma = photo->gamma;
+LM_INLINE void sum_rows(const lm_photo *photo, float gamma, int length, int top, int bottom,
+                        float *sums) {
     memset(sums, 0, (length + LM_LANES) * sizeof *sums);
     for (int y = top; y < bottom; y++) {
         const uint8_t *codes = photo->codes + (size_t)y * length;
@@ -35,7 +36,10 @@ static reduced reduce(const lm_photo *photo, lm_size size, int factor, float *sc
     float *sums = scratch, *pixels = scratch + 6 * size.width + LM_LANES;
     for (int y = 0; y < height; y++) {
         int top = y * factor, bottom = LM_MIN(top + factor, size.height);
-        sum_rows(photo, 3 * size.width, top, bottom, sums);
+        if (photo->gamma == LM_SRGB)
+            sum_rows(photo, LM_SRGB, 3 * size.width, top, bottom, sums);
+        else
+            sum_rows(photo, photo->gamma, 3 * size.width, top, bottom, sums);
         float *row = pixels + (size_t)(y + 1) * stride + 3;
         float scale = photo->scale / (float)((bottom - top) * factor);
         for (int x = size.width; x < width * factor; x++)
@@ -83,6 +87,31 @@ static bool sees(const lm_camera *camera, const lm_mat3 *to_camera, const lm_cam
     return lm_camera_project(camera, ray, &x, &y);
 }
 
+/* A cone about the camera's axis that holds all it sees. */
+typedef struct {
+    lm_vec3 axis;
+    double u, cosine;
+} cone;
+
+static cone cone_of(const lm_placed_camera *placed) {
+    const lm_camera *camera = &placed->camera;
+    cone c = {lm_mat3_apply(&placed->rotation, (lm_vec3){0, 0, -1}), 0, 1};
+    for (int corner = 0; corner < 4; corner++) {
+        int x = corner % 2 * camera->size.width, y = corner / 2 * camera->size.height;
+        c.cosine = fmin(c.cosine, -lm_vec3_unit(lm_camera_ray(camera, x, y)).z - 1e-4);
+    }
+    lm_sphere_locate(c.axis, &c.u, &(double){0});
+    return c;
+}
+
+/* How far to either side of its axis the cone reaches in this row, in turns; negative if it misses.
+ */
+static float cone_reach(const cone *c, int row, int height) {
+    double y = cos((row + 0.5) * LM_PI / height), needed = c->cosine - y * c->axis.y;
+    double most = sqrt((1 - y * y) * (c->axis.x * c->axis.x + c->axis.z * c->axis.z));
+    return needed >= most ? -1 : needed <= -most ? 1 : acosf(needed / most) / (float)(2 * LM_PI);
+}
+
 static void stitch(const lm_canvas *canvas, const lm_placed_camera *placed, int index,
                    const lm_photo *photo) {
     const lm_camera *camera = &placed->camera;
@@ -97,8 +126,14 @@ static void stitch(const lm_canvas *canvas, const lm_placed_camera *placed, int 
     if (canvas->partial)
         small = reduce(photo, camera->size, reduction(camera, canvas->size), canvas->scratch);
 
-    for (int row = 0; row < map.size.height; row++)
+    cone bounds = cone_of(placed);
+    float centre = (float)bounds.u * map_lens.width - 0.5f * LM_LANES;
+    for (int row = 0; row < map.size.height; row++) {
+        float within = cone_reach(&bounds, row, map.size.height) * map_lens.width + 0.5f * LM_LANES;
         for (int left = 0; left < map.size.width; left += LM_LANES) {
+            float away = fabsf(left - centre);
+            if (away > within && map_lens.width - away > within)
+                continue;
             lm_vi columns = left + lm_vi_lanes(), on_map = columns < map.size.width;
             lm_vf3 rays = lm_lens_rays(map_lens, lm_vi_float(columns) + 0.5f, row + 0.5f);
             lm_vf x, y, inside = lm_lens_project(lens, lm_vf3_turn(turn, rays), &x, &y);
@@ -116,6 +151,7 @@ static void stitch(const lm_canvas *canvas, const lm_placed_camera *placed, int 
                 paint(small, fresh, lm_vf_clamp(x, 0, lens.width), lm_vf_clamp(y, 0, lens.height),
                       canvas->partial + 3 * at);
         }
+    }
 }
 
 LM_DEFINE_KERNELS(lm_stitch_kernels) = {stitch};

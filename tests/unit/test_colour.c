@@ -14,7 +14,7 @@ TEST(codes_match_the_exact_curves_at_every_length) {
             linear[i] = (float)exp2(lm_random_uniform(&random, -16, 1));
         lm_colour_codes(linear, count, 0.75f, gamma, codes);
         for (int i = 0; i < count; i++)
-            CHECK_NEAR(codes[i], 255 * lm_colour_encode(fmin(0.75 * linear[i], 1), gamma), 0.503);
+            CHECK_NEAR(codes[i], 255 * lm_colour_encode(fmin(0.75 * linear[i], 1), gamma), 0.525);
         free(linear);
         free(codes);
     }
