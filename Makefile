@@ -26,8 +26,8 @@ COMPILE = $(CC) -std=c11 $(COMMON) $(CFLAGS)
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 
 KERNEL_SETS := baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
-FLAGS_avx2 := -mavx2 -mfma
-FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
+FLAGS_avx2 := -mavx2 -mfma -mf16c
+FLAGS_avx512 := $(FLAGS_avx2) -mavx512vnni -mavx512f -mavx512bw -mavx512dq -mavx512vl
 
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' -o -name '*.cpp'))
 KERNELS := $(filter %_kernels.c,$(SOURCES))

@@ -10,7 +10,8 @@ lm_kernel_set lm_cpu_kernels(void) {
         !__builtin_cpu_supports("fma"))
         return LM_KERNELS_BASELINE;
     if (limit < LM_KERNELS_AVX512 || !__builtin_cpu_supports("avx512bw") ||
-        !__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512dq"))
+        !__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512dq") ||
+        !__builtin_cpu_supports("avx512vnni"))
         return LM_KERNELS_AVX2;
     return LM_KERNELS_AVX512;
 #else

@@ -24,7 +24,7 @@ static const lm_option shared_keys[] = {
     {LM_OPTION("extra_fields", TEXTS, lm_config, extra_fields, NULL, "store these as well")},
     {LM_OPTION("compression", CHOICE, lm_config, compression, "zstd", "of the shards"),
      .choices = LM_COMPRESSIONS},
-    {LM_OPTION("shard_samples", INT, lm_config, shard_samples, "512", "most samples in a shard"),
+    {LM_OPTION("shard_samples", INT, lm_config, shard_samples, "256", "most samples in a shard"),
      .min = 1, .max = 1000000},
     {LM_OPTION("augment_all", FLAG, lm_config, augment_all, "false", "augment val and test too")},
     {LM_OPTION("allow_ldr", FLAG, lm_config, allow_ldr, "false",

@@ -67,8 +67,10 @@ static void print_description(const description *found) {
 static lm_status run(const void *parsed, lm_error *err) {
     const arguments *args = parsed;
     LM_AUTO(lm_panorama) panorama = {0};
-    LM_TRY(lm_panorama_read(args->panorama, &(lm_panorama_options){.allow_ldr = args->allow_ldr},
-                            &panorama, err));
+    LM_TRY(lm_panorama_read(
+        args->panorama,
+        &(lm_panorama_options){.allow_ldr = args->allow_ldr, .threads = lm_cpu_threads(0)},
+        &panorama, err));
     description found;
     lm_sphere_flux(&panorama.radiance, found.flux);
     LM_TRY(lm_lights_fit(&panorama.radiance, args->count, &found.lights, err));

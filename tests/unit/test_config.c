@@ -86,7 +86,7 @@ TEST(values_and_defaults_reach_the_structs) {
     assert_true(s->cameras[0].size.height == 256 && s->cameras[1].size.height == 48);
     assert_true(s->cameras[1].fov == 120 && s->pose.roll.values[0] == 3);
     assert_true(s->pose.pitch.kind == LM_NORMAL && s->pose.pitch.values[1] == 5);
-    assert_true(config.shard_samples == 512 && config.compression == LM_ZSTD);
+    assert_true(config.shard_samples == 256 && config.compression == LM_ZSTD);
     assert_true(json_is_null(json_object_get(config.resolved, "masks")));
 
     parsed("recipe: other\npitch: 4\nfields: [a, '*/b']\nextra_fields: c", NULL);
@@ -97,7 +97,7 @@ TEST(values_and_defaults_reach_the_structs) {
 TEST(two_spellings_resolve_alike) {
     LM_AUTO_FREE char *plain = resolved(rig);
     LM_AUTO_FREE char *other = resolved("Pose: {roll: [3, 3], pitch: 'Normal(-0,5.0)'}\n"
-                                        "shard-samples: 512\nframe: GRAVITY\nallow_ldr: no\n"
+                                        "shard-samples: 256\nframe: GRAVITY\nallow_ldr: no\n"
                                         "cameras:\n- {name: front, fov: 7e1}\n"
                                         "- {size: 64x48, fov: '120', name: back}\n");
     assert_string_equal(plain, other);
