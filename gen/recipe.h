@@ -6,20 +6,26 @@
 
 #include "core/random.h"
 #include "formats/panorama.h"
+#include "gen/subjects.h"
 #include "store/fields.h"
 
 typedef struct {
-    int panorama_width; /* wider sources are reduced to this */
-    int run_length;     /* runs start at its multiples; 1 unless the recipe sets it */
-    lm_hash inputs;     /* of any other files that the recipe read; goes into the plan */
+    int panorama_width;       /* wider sources are reduced to this */
+    int least_panorama_width; /* narrower sources get a note; 0 for none */
+    int run_length;           /* runs start at its multiples; 1 unless the recipe sets it */
+    /* No sample depends on earlier ones of its run, so a run may also start between multiples. It
+     * still ends at the next one, or sooner. */
+    bool independent;
+    lm_hash inputs; /* of any other files that the recipe read; goes into the plan */
 } lm_needs;
 
 typedef struct lm_run {
     uint64_t seed;
     lm_hash source;
-    int64_t first; /* the first sample's ordinal in its source */
-    int count;     /* at most the run length; a shorter run is the start of the longer one */
-    bool augment;  /* false in val and test, unless asked for */
+    lm_split split; /* the source's; a subject must be of the same */
+    int64_t first;  /* the first sample's ordinal in its source */
+    int count;      /* at most the run length; a shorter run is the start of the longer one */
+    bool augment;   /* false in val and test, unless asked for */
     /* The recipe fills `sample` and calls `emit`, `count` times and in order. Nothing in `sample`
      * survives that call, and the pointer may change. */
     uint8_t *sample;
@@ -41,6 +47,9 @@ typedef struct {
     /* Checks the settings and adds the fields; `state` may borrow from both. */
     lm_status (*open)(const void *settings, lm_fields *fields, lm_needs *needs, void **state,
                       lm_error *err);
+    /* NULL if the recipe takes no subjects. Called once, before any `prepare`; `state` may borrow
+     * them, but `close` must not read them. Every split that has samples has a subject. */
+    lm_status (*meet)(void *state, const lm_subjects *subjects, lm_error *err);
     void (*close)(void *state);
 
     /* May take what it wants from `panorama`, which the caller then frees. */

@@ -6,7 +6,7 @@ lm_status lm_renderer_open(const lm_config *config, lm_renderer *renderer, lm_er
     *renderer = (lm_renderer){.config = config, .needs.run_length = 1};
     lm_fields_start(&renderer->fields, &config->fields, &config->extra_fields);
     lm_status status = config->recipe->open(config->settings, &renderer->fields, &renderer->needs,
-                                &renderer->state, err);
+                                            &renderer->state, err);
     if (!status)
         status = lm_fields_check(&renderer->fields, err);
     if (status)
@@ -81,9 +81,10 @@ lm_status lm_easel_render(lm_easel *easel, const lm_plan *plan, lm_span span, co
                           lm_sink sink, lm_error *err) {
     const lm_renderer *renderer = easel->renderer;
     const lm_recipe *recipe = renderer->config->recipe;
-    int lead = (int)(span.ordinal % renderer->needs.run_length);
+    int lead = renderer->needs.independent ? 0 : (int)(span.ordinal % renderer->needs.run_length);
     lm_run run = {.seed = plan->seed,
                   .source = span.share->hash,
+                  .split = span.share->split,
                   .first = span.ordinal - lead,
                   .count = lead + span.count,
                   .augment = span.share->split == LM_TRAIN || renderer->config->augment_all,

@@ -48,7 +48,8 @@ typedef struct {
 } lm_easel;
 
 lm_status lm_easel_create(const lm_renderer *renderer, lm_easel *easel, lm_error *err) LM_CHECKED;
-/* A span that starts inside its run is rendered from the run's start all the same. */
+/* A span that starts inside its run is rendered from the run's start, unless samples are
+ * independent. */
 lm_status lm_easel_render(lm_easel *easel, const lm_plan *plan, lm_span span, const void *prepared,
                           lm_sink sink, lm_error *err) LM_CHECKED;
 void lm_easel_free(lm_easel *easel);
