@@ -39,3 +39,23 @@ void lm_mat3_store(lm_mat3 a, float out[9]) {
     for (int i = 0; i < 9; i++)
         out[i] = (float)a.m[i / 3][i % 3];
 }
+
+void lm_mat3_add_outer(lm_mat3 *sum, lm_vec3 v, double weight) {
+    const double parts[] = {v.x, v.y, v.z};
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            sum->m[i][j] += weight * parts[i] * parts[j];
+}
+
+bool lm_mat3_solve(const lm_mat3 *sum, lm_vec3 right, double least, lm_vec3 *solution) {
+    const double(*m)[3] = sum->m;
+    lm_vec3 a = {m[0][0], m[0][1], m[0][2]}, b = {m[1][0], m[1][1], m[1][2]};
+    lm_vec3 c = {m[2][0], m[2][1], m[2][2]}, bc = lm_vec3_cross(b, c);
+    double determinant = lm_vec3_dot(a, bc), even = (a.x + b.y + c.z) / 3;
+    if (!(determinant > least * even * even * even))
+        return false;
+    lm_vec3 scaled = {lm_vec3_dot(bc, right), lm_vec3_dot(lm_vec3_cross(c, a), right),
+                      lm_vec3_dot(lm_vec3_cross(a, b), right)};
+    *solution = lm_vec3_scale(scaled, 1 / determinant);
+    return true;
+}

@@ -4,6 +4,7 @@
 #define LM_CORE_GEOMETRY_H
 
 #include <math.h>
+#include <stdbool.h>
 
 #define LM_PI 3.14159265358979323846
 #define LM_DEGREE (LM_PI / 180)
@@ -60,6 +61,10 @@ lm_mat3 lm_mat3_diagonal(double x, double y, double z);
 lm_mat3 lm_mat3_multiply(lm_mat3 a, lm_mat3 b);
 lm_mat3 lm_mat3_transpose(lm_mat3 a);
 double lm_mat3_determinant(lm_mat3 a);
+/* Least squares: adds `weight` v v^T to a sum, and solves a system of such a sum. False if its
+ * determinant is under `least` times that of an even spread with the same trace. */
+void lm_mat3_add_outer(lm_mat3 *sum, lm_vec3 v, double weight);
+bool lm_mat3_solve(const lm_mat3 *sum, lm_vec3 right, double least, lm_vec3 *solution);
 /* Ry(-yaw) Rx(pitch) Rz(-roll): positive yaw turns right, pitch looks up, roll turns clockwise. */
 lm_mat3 lm_mat3_pose(double yaw, double pitch, double roll);
 void lm_mat3_store(lm_mat3 a, float out[9]);

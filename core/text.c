@@ -8,6 +8,8 @@
 
 #include "core/geometry.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 bool lm_text_number(const char **cursor, double *value) {
     char *end;
     /* glibc hands out one static object for the C locale, so this costs nothing. */
@@ -46,4 +48,12 @@ int lm_text_distance(const char *a, const char *b) {
 bool lm_text_ends_with(const char *path, const char *suffix) {
     size_t length = strlen(path), tail = strlen(suffix);
     return length >= tail && strcasecmp(path + length - tail, suffix) == 0;
+}
+
+char *lm_text_take_line(char **cursor) {
+    char *line = *cursor, *end = line + strcspn(line, "\r\n");
+    *cursor = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+    *end = '\0';
+    /* Files that were joined have a mark at the start of each part. */
+    return strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? line + 3 : line;
 }

@@ -10,5 +10,7 @@ bool lm_text_number(const char **cursor, double *value);
 int lm_text_distance(const char *a, const char *b);
 /* Whether `path` ends in `suffix`, in any letter case. */
 bool lm_text_ends_with(const char *path, const char *suffix);
+/* Ends the line at `*cursor` and steps past it. Gives the line, less any byte-order mark. */
+char *lm_text_take_line(char **cursor);
 
 #endif

@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "formats/picture.h"
 
 enum { LARGEST = 256 << 20 };
 
 #define BLANKS " \t"
 #define SEPARATORS "\t;,"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct {
     char file[PATH_MAX];
@@ -83,15 +83,6 @@ static bool may_be_title(const char *line) {
     return !strpbrk(line, "/\\") || strchr(line, ' ');
 }
 
-/* Ends the line at `*cursor` and steps past it. */
-static char *take_line(char **cursor) {
-    char *line = *cursor, *end = line + strcspn(line, "\r\n");
-    *cursor = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-    *end = '\0';
-    /* Lists that were joined have a mark at the start of each part. */
-    return strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? line + 3 : line;
-}
-
 static lm_status refuse(const char *path, int number, lm_error *err) {
     return LM_FAIL(err, LM_BAD_DATA,
                    "%s:%d: no such picture or folder; paths are relative to the list, and a title "
@@ -106,7 +97,7 @@ static lm_status read_lines(const char *path, char *text, lm_list_visitor *visit
         return LM_FAIL_MEMORY(err);
     bool begun = false;
     for (int number = 1, title = 0; *text; number++) {
-        const char *line = take_line(&text);
+        const char *line = lm_text_take_line(&text);
         if (is_blank(line))
             continue;
         reading best;

@@ -11,6 +11,13 @@
 
 enum { LM_MAX_LAMPS = 4096, LM_MAX_VIEWS = 64, LM_MAX_NAME = 64 };
 
+/* How far the subject strays from its place in the matte: pixels, root mean square over the subject
+ * and the tracking frames. All 0 if nothing was aligned. */
+typedef struct {
+    int frames;
+    double before, left;
+} lm_drift;
+
 /* What is known of a view besides its lamps' images. */
 typedef struct {
     char name[LM_MAX_NAME];   /* the camera's; empty if it is the only one */
@@ -24,6 +31,7 @@ typedef struct {
     /* RGB, and unit vectors in the camera's frame. Neither is premultiplied; either may be empty.
      */
     lm_image albedo, normals;
+    lm_drift drift;
 } lm_view;
 
 void lm_view_free(lm_view *view);

@@ -6,14 +6,39 @@
 #include <stdbool.h>
 
 #include "core/hash.h"
+#include "core/options.h"
 #include "core/progress.h"
+#include "formats/picture.h"
 #include "relight/capture.h"
 
 /* Zeroed is the default. */
 typedef struct {
     int threads;
     const lm_progress *progress;
+    /* These two overrule what the folder declares. */
+    const char *axes; /* as lm_axes_parse takes them; borrowed */
+    lm_transfer transfer;
+    bool no_align;
+    bool surface; /* fill each view's albedo and normals, by photometric stereo if need be */
 } lm_folder_options;
+
+/* Rows for an option table whose struct `owner` has an lm_folder_options called `member`. */
+#define LM_FOLDER_OPTIONS(owner, member)                                                           \
+    {LM_FOLDER_OPTION(                                                                             \
+         "axes", TEXT, owner, member, axes, NULL,                                                  \
+         "the light table's columns that point right, up and to the camera, as x,-y,z"),           \
+     .value_name = "AXES"},                                                                        \
+        {LM_FOLDER_OPTION("transfer", CHOICE, owner, member, transfer, "auto",                     \
+                          "what the codes of a capture's integer images mean"),                    \
+         .choices = LM_TRANSFERS},                                                                 \
+    {                                                                                              \
+        LM_FOLDER_OPTION("no-align", FLAG, owner, member, no_align, NULL,                          \
+                         "ignore a capture's tracking frames")                                     \
+    }
+#define LM_FOLDER_OPTION(key, kind, owner, member, field, fallback_text, help_text)                \
+    .name = (key), .type = LM_OPTION_##kind,                                                       \
+    .offset = offsetof(owner, member) + offsetof(lm_folder_options, field),                        \
+    .fallback = (fallback_text), .help = (help_text)
 
 /* Start it zeroed, and free it even if opening fails. */
 typedef struct {
