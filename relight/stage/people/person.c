@@ -47,9 +47,10 @@ static double draw(const lm_distribution *setting, lm_random random, double low,
                                      : lm_distribution_draw(setting, random);
 }
 
-static lm_hair_style draw_style(lm_random random) {
-    return lm_random_unit(&random) < 0.06 ? LM_HAIR_BALD
-                                          : LM_HAIR_CROPPED + lm_random_below(&random, 4);
+static lm_hair_style draw_style(const lm_looks *looks, lm_random random) {
+    bool hair_described = looks->hair_colour || looks->hair_curl.kind != LM_UNSET;
+    bool bald = lm_random_unit(&random) < 0.06 && !hair_described;
+    return bald ? LM_HAIR_BALD : LM_HAIR_CROPPED + lm_random_below(&random, 4);
 }
 
 static void colour_hair(lm_person *person, lm_hair_colour colour) {
@@ -75,7 +76,7 @@ lm_person lm_person_draw(const lm_looks *looks) {
         .random = random,
         .melanin = draw(&looks->skin_tone, lm_random_for(random, "melanin"), 0, 1),
         .blood = draw(&looks->skin_flush, lm_random_for(random, "blood"), 0.25, 0.75),
-        .hair = looks->hair ? looks->hair : draw_style(lm_random_for(random, "style"))};
+        .hair = looks->hair ? looks->hair : draw_style(looks, lm_random_for(random, "style"))};
     person.curl =
         draw(&looks->hair_curl, lm_random_for(random, "curl"), 0, 0.6 + 0.4 * person.melanin);
     person.ruggedness = lm_random_uniform(&random, 0, 0.6) + (person.hair < LM_HAIR_BOB ? 0.4 : 0);

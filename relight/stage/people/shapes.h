@@ -35,6 +35,9 @@ static inline lm_vec3 lm_vec3_mix(lm_vec3 a, lm_vec3 b, double share) {
 static inline lm_vec3 lm_vec3_times(lm_vec3 a, lm_vec3 b) {
     return (lm_vec3){a.x * b.x, a.y * b.y, a.z * b.z};
 }
+static inline lm_vec3 lm_vec3_over(lm_vec3 a, lm_vec3 b) {
+    return (lm_vec3){a.x / b.x, a.y / b.y, a.z / b.z};
+}
 static inline lm_vec3 lm_vec3_load(const float v[3]) {
     return (lm_vec3){v[0], v[1], v[2]};
 }
