@@ -34,10 +34,12 @@ static void lash(const lm_face *face, double up, lm_random *random, lm_vec3 path
     lm_edges lids = lm_face_lids(face, face->eye.x + x);
     double y = (up > 0 ? lids.upper : lids.lower) + 0.3 * up;
     double step = (up > 0 ? 3.6 : 2) * (1 + 0.25 * u - 0.25 * face->person->ruggedness);
-    path[0] = lm_vec3_add(face->eye, (lm_vec3){x, y, sqrt(lm_square(LM_LID_RADIUS - 0.5) - x * x - y * y)});
+    path[0] = lm_vec3_add(face->eye,
+                          (lm_vec3){x, y, sqrt(lm_square(LM_LID_RADIUS - 0.5) - x * x - y * y)});
     for (int i = 1; i < POINTS; i++) {
         lm_vec3 way = {0.5 * u + 0.1, up * (0.8 * i - 0.7), 1};
-        path[i] = lm_vec3_step(path[i - 1], lm_vec3_unit(lm_vec3_add(way, lm_vec3_jitter(random, 0.3))), step);
+        path[i] = lm_vec3_step(path[i - 1],
+                               lm_vec3_unit(lm_vec3_add(way, lm_vec3_jitter(random, 0.3))), step);
     }
 }
 

@@ -79,6 +79,7 @@ lm_status lm_head_dress(const lm_looks *looks, lm_model *model, lm_error *err) {
                                   toned ? skin : lm_skin_albedo(person.melanin, 0.5));
     for (lm_surface *s = model->surfaces; s < model->surfaces + model->surface_count; s++)
         if (is_skin(&skull, s))
-            lm_vec3_store(lm_vec3_times(lm_vec3_load(s->material.colour), filter), s->material.colour);
+            lm_vec3_store(lm_vec3_times(lm_vec3_load(s->material.colour), filter),
+                          s->material.colour);
     return haired ? add_hair(&person, &skull, lm_vec3_times(skin, filter), model, err) : LM_OK;
 }

@@ -13,7 +13,8 @@ lm_haircut lm_haircut_draw(const lm_person *person, const lm_skull *skull) {
                   [LM_HAIR_BOB] = {235, 65, 52, 13, 0, 0.2},
                   [LM_HAIR_LONG] = {380, 200, 80, 13, 0, 0.2}};
     lm_random random = lm_random_for(person->random, "haircut");
-    double size = lm_random_uniform(&random, 0.88, 1.12), coiled = lm_ramp(person->curl, 0.65, 0.95);
+    double size = lm_random_uniform(&random, 0.88, 1.12),
+           coiled = lm_ramp(person->curl, 0.65, 0.95);
     double shrink = 1 - 0.25 * person->curl, ball = styles[person->hair].coiled;
     lm_haircut cut = {
         .skull = skull,

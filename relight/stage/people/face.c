@@ -41,8 +41,8 @@ lm_edges lm_face_lips(const lm_face *face, double x) {
 
 lm_edges lm_face_brow(const lm_face *face, double x) {
     double rugged = face->person->ruggedness;
-    double middle = face->brow_height + (2.5 - rugged) * lm_ramp(x, 10, 42) - 2 -
-                    7 * lm_ramp(x, 40, 66);
+    double middle =
+        face->brow_height + (2.5 - rugged) * lm_ramp(x, 10, 42) - 2 - 7 * lm_ramp(x, 40, 66);
     double half = (2.9 + 1.6 * rugged) * lm_ramp(x, 5, 15) * lm_ramp(x, 63, 38);
     return (lm_edges){middle - half, middle, middle + half};
 }
@@ -55,8 +55,8 @@ static double mouth_relief(const lm_face *face, double x, double y) {
     double t = fabs(above) / (height + 1.5), across = lm_ramp(u, 1.15, 0.05);
     double swell = above > 0 ? lm_ramp(t, -0.45, 0.6) * lm_ramp(t, 2.3, 0.1)
                              : lm_ramp(t, -0.38, 0.5) * lm_ramp(t, 1.55, 0.25);
-    double philtrum = 0.7 * lm_bump((x - 5) / 2.5, (above - 12) / 6) -
-                      0.7 * lm_bump(x / 3, (above - 11) / 5);
+    double philtrum =
+        0.7 * lm_bump((x - 5) / 2.5, (above - 12) / 6) - 0.7 * lm_bump(x / 3, (above - 11) / 5);
     return 5.6 * face->lip_fullness * swell * across + philtrum -
            2 * lm_bump(above / 0.9, 0) * lm_ramp(u, 1.1, 0.9) -
            2 * lm_bump((u - 1.03) * 6, above / 4.5);
@@ -104,15 +104,15 @@ static double with_nose(const lm_face *face, lm_vec3 p, double skin) {
     double nose = lm_shape_rod(p, (lm_vec3){0, 5, face->bridge - 1}, 6,
                                (lm_vec3){0, tip + 5, reach - 1.5}, 6.8);
     nose = lm_shape_join(nose, lm_shape_ball(p, (lm_vec3){1.2, tip, reach}, 7.8), 4);
-    nose = lm_shape_join(
-        nose, lm_shape_egg(p, (lm_vec3){0, tip + 6, 86}, (lm_vec3){12, 19, 12}), 5);
+    nose =
+        lm_shape_join(nose, lm_shape_egg(p, (lm_vec3){0, tip + 6, 86}, (lm_vec3){12, 19, 12}), 5);
     nose = lm_shape_join(
         nose, lm_shape_rod(p, (lm_vec3){0, tip - 5, reach}, 3, (lm_vec3){0, tip - 10, 92}, 3), 3);
     skin = lm_shape_join(skin, nose, 3 + 5 * lm_ramp(p.y, tip - 5, tip + 15));
-    double wing = lm_shape_rod(p, (lm_vec3){10.3, tip - 4, 90}, 6.3,
-                               (lm_vec3){5, tip - 1.5, reach - 3}, 5.5);
-    double nostril = lm_shape_rod(p, (lm_vec3){8.6, tip - 9.5, 93}, 2.7,
-                                  (lm_vec3){5, tip - 7.5, reach - 2}, 2);
+    double wing =
+        lm_shape_rod(p, (lm_vec3){10.3, tip - 4, 90}, 6.3, (lm_vec3){5, tip - 1.5, reach - 3}, 5.5);
+    double nostril =
+        lm_shape_rod(p, (lm_vec3){8.6, tip - 9.5, 93}, 2.7, (lm_vec3){5, tip - 7.5, reach - 2}, 2);
     return lm_shape_carve(lm_shape_join(skin, wing, 2.5), nostril, 2);
 }
 
@@ -146,16 +146,16 @@ double lm_body_distance(const lm_face *face, lm_vec3 p) {
         lm_shape_rod(p, (lm_vec3){0, -50, -8}, radius, (lm_vec3){0, -175, -25}, radius + 2);
     double chest = lm_shape_egg(p, (lm_vec3){0, -345, -22}, (lm_vec3){span + 5, 185, 105});
     double slope = lm_shape_rod(p, (lm_vec3){20, -172, -46}, 32, (lm_vec3){span, -226, -36}, 34);
-    double arm = lm_shape_rod(p, (lm_vec3){span, -246, -30}, 45, (lm_vec3){span + 22, -420, -32}, 42);
+    double arm =
+        lm_shape_rod(p, (lm_vec3){span, -246, -30}, 45, (lm_vec3){span + 22, -420, -32}, 42);
     return lm_shape_join(lm_shape_join(lm_shape_join(chest, slope, 35), arm, 18), neck, 20);
 }
 
 static double with_tendons(const lm_face *face, lm_vec3 p, double body) {
     double radius = face->neck_radius;
-    double tendon = lm_shape_rod(p, (lm_vec3){radius - 9, -60, -16}, 13,
-                                 (lm_vec3){14, -186, radius - 26}, 7);
-    double collarbone =
-        lm_shape_rod(p, (lm_vec3){19, -194, 31}, 7, (lm_vec3){110, -206, -5}, 4);
+    double tendon =
+        lm_shape_rod(p, (lm_vec3){radius - 9, -60, -16}, 13, (lm_vec3){14, -186, radius - 26}, 7);
+    double collarbone = lm_shape_rod(p, (lm_vec3){19, -194, 31}, 7, (lm_vec3){110, -206, -5}, 4);
     return lm_shape_join(body, LM_MIN(tendon, collarbone), 11);
 }
 

@@ -28,7 +28,8 @@ typedef struct {
 static void shape_curls(hairdo *h) {
     /* At a curl of 0, 0.2, ... 1. */
     static const double radii[] = {0.8, 5, 8, 8, 5, 2.6}, periods[] = {170, 115, 72, 42, 22, 10};
-    h->curl_radius = fmin(lm_curve(radii, LM_COUNT(radii), 5 * h->person->curl), h->cut.crown_length / 7);
+    h->curl_radius =
+        fmin(lm_curve(radii, LM_COUNT(radii), 5 * h->person->curl), h->cut.crown_length / 7);
     h->curl_period = lm_curve(periods, LM_COUNT(periods), 5 * h->person->curl);
     double points = 3 + h->cut.crown_length / fmin(h->curl_period / 4.5, 20);
     h->cut.points = (int)fmin(points, LM_MAX_PATH);
@@ -40,7 +41,7 @@ static void make_lock(const hairdo *h, lm_vec3 root, lm_random random, lock *l) 
     l->lift = lm_random_uniform(&random, 0.6, 1.25);
     l->stray = lm_vec3_jitter(&random, 0.2 + 0.3 * curl);
     /* Waves run in step across many locks, while curls go their own ways. */
-    l->phase = 3 * lm_noise(waves, root, 45) + (0.8 + 9 * curl * curl) * lm_random_unit(&random);
+    l->phase = 3 * lm_mottle(waves, root, 45) + (0.8 + 9 * curl * curl) * lm_random_unit(&random);
     l->pace = 2 * LM_PI / h->curl_period * (1 + 0.4 * curl * lm_random_uniform(&random, -1, 1));
     l->shade = lm_random_uniform(&random, 0.8, 1.2);
     l->length = lm_random_uniform(&random, 0.85, 1);
@@ -69,7 +70,8 @@ static lm_vec3 along(const lm_vec3 *path, double index) {
 
 /* The offset of a helix about `tangent`. Loose waves lie flatter against the head. */
 static lm_vec3 curl_offset(const hairdo *h, lm_vec3 p, lm_vec3 tangent, double angle) {
-    lm_vec3 facing = lm_vec3_mix((lm_vec3){p.x, LM_MAX(p.y, 0), p.z}, (lm_vec3){31, 7, 53}, h->cut.stand);
+    lm_vec3 facing =
+        lm_vec3_mix((lm_vec3){p.x, LM_MAX(p.y, 0), p.z}, (lm_vec3){31, 7, 53}, h->cut.stand);
     lm_vec3 side = lm_vec3_cross(tangent, facing), out = lm_vec3_cross(side, tangent);
     side = lm_vec3_scale(side, cosf(angle) / (lm_vec3_length(side) + 1e-9));
     double roundness = LM_MIN(0.35 + h->person->curl, 1);
@@ -82,7 +84,8 @@ static void grow_strand(const hairdo *h, lm_vec3 root, lm_random random, lm_hair
     bool flies = lm_random_unit(&random) < FLY_AWAY_SHARE;
     double loose = lm_square(lm_random_unit(&random)), curl = h->person->curl;
     double gathering = flies ? 0 : (0.7 + 0.2 * curl - 0.35 * cut->stand) * (1 - loose);
-    double kept = flies ? lm_random_uniform(&random, 0.2, 1.1) : lm_random_uniform(&random, 0.82, 1);
+    double kept =
+        flies ? lm_random_uniform(&random, 0.2, 1.1) : lm_random_uniform(&random, 0.82, 1);
     double length = lm_haircut_length(cut, root), last = cut->points - 1;
     double phase = l->phase + (flies ? 6 : 0.4 + 2.5 * loose) * lm_random_unit(&random);
     double frizz = fmin(flies ? 17 : 1.5 + 5 * loose * (0.4 + curl), 0.3 * length);
@@ -96,12 +99,14 @@ static void grow_strand(const hairdo *h, lm_vec3 root, lm_random random, lm_hair
         double t = i / last, index = kept * i, grown = kept * t * length;
         lm_vec3 own = along(combed, index), outward;
         lm_vec3 tangent = lm_vec3_sub(own, along(combed, kept * (i - 1)));
-        lm_vec3 p = lm_vec3_mix(own, along(l->path, index), gathering * lm_ramp(grown, 0, fmin(length, 70)));
+        lm_vec3 p = lm_vec3_mix(own, along(l->path, index),
+                                gathering * lm_ramp(grown, 0, fmin(length, 70)));
         p = lm_vec3_step(p, curl_offset(h, own, tangent, phase + l->pace * grown),
                          h->curl_radius * lm_ramp(grown, 0, 0.8 * h->curl_period));
         p = lm_vec3_step(lm_vec3_step(p, drift[0], sin(5 * t) * sqrt(t)), drift[1], 1.4 * t * t);
         double clearance = lm_skull_clearance(cut->skull, p, &outward);
-        path[i] = lm_skull_to_model(cut->skull, lm_vec3_step(p, outward, LM_MAX(0.8 - clearance, 0)));
+        path[i] =
+            lm_skull_to_model(cut->skull, lm_vec3_step(p, outward, LM_MAX(0.8 - clearance, 0)));
     }
     /* Hair is finer at the hairline. */
     double radius = lm_mix(FLY_AWAY_RADIUS, STRAND_RADIUS,

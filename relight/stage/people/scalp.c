@@ -4,11 +4,11 @@
 
 double lm_scalp_depth(const lm_person *person, lm_vec3 p) {
     /* The hairline's height every 10 degrees from the forehead: temple, sideburn, ear and nape. */
-    static const double heights[] = {66, 67, 68, 68, 62, 40, 22, -14, -14, 22,
+    static const double heights[] = {66, 67, 68,  68,  62,  40,  22,  -14, -14, 22,
                                      22, 8,  -28, -50, -62, -68, -70, -70, -70};
     double turn = fabs(atan2(p.x, p.z)) / LM_DEGREE;
     double receded = 12 * lm_square(person->ruggedness) * lm_bump((turn - 33) / 16, 0);
-    double ragged = 2.5 * lm_noise(person->random, p, 9);
+    double ragged = 2.5 * lm_mottle(person->random, p, 9);
     return p.y - lm_curve(heights, LM_COUNT(heights), turn / 10) - receded + ragged;
 }
 
@@ -27,7 +27,8 @@ static double sow(const lm_person *person, const lm_skull *skull, const lm_model
         for (int i = 0; i < s->triangle_count; i++) {
             lm_vec3 c[3];
             double whole = lm_skull_triangle(skull, s, i, c);
-            area += whole * density(person, lm_vec3_mix(lm_vec3_mix(c[0], c[1], 0.5), c[2], 1.0 / 3));
+            area +=
+                whole * density(person, lm_vec3_mix(lm_vec3_mix(c[0], c[1], 0.5), c[2], 1.0 / 3));
             for (; sown < count && (sown + 0.5) * spacing < area; sown++) {
                 lm_vec3 on_edge = lm_vec3_mix(c[0], c[1], lm_random_unit(&random));
                 lm_vec3 root = lm_vec3_mix(c[2], on_edge, sqrt(lm_random_unit(&random)));
@@ -62,7 +63,8 @@ lm_status lm_scalp_darken(const lm_person *person, const lm_skull *skull, lm_vec
             lm_vec3 p = lm_skull_from_model(skull, s->positions[i]);
             double cover = 0.9 * density(person, p) * lm_ramp(lm_scalp_depth(person, p), -3, 12);
             lm_vec3 colour = painted ? lm_vec3_load(s->colours[i]) : unchanged;
-            lm_vec3_store(lm_vec3_times(colour, lm_vec3_mix(unchanged, filter, cover)), s->colours[i]);
+            lm_vec3_store(lm_vec3_times(colour, lm_vec3_mix(unchanged, filter, cover)),
+                          s->colours[i]);
         }
     }
     return LM_OK;

@@ -8,7 +8,7 @@ double lm_curve(const double *values, int count, double index) {
     return values[i] + (lm_square(1 - t) * (before - values[i]) + t * t * (after - values[i])) / 2;
 }
 
-double lm_noise(lm_random random, lm_vec3 p, double size) {
+double lm_mottle(lm_random random, lm_vec3 p, double size) {
     const double at[3] = {p.x / size, p.y / size, p.z / size};
     int64_t cell[3];
     double share[3], sum = 0;

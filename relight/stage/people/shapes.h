@@ -86,6 +86,6 @@ static inline double lm_shape_rod(lm_vec3 p, lm_vec3 a, double radius_a, lm_vec3
 /* A smooth curve near evenly spaced values, at a fractional index. */
 double lm_curve(const double *values, int count, double index);
 /* Smooth, within -1 and 1, with features of about the given size. */
-double lm_noise(lm_random random, lm_vec3 p, double size);
+double lm_mottle(lm_random random, lm_vec3 p, double size);
 
 #endif

@@ -6,7 +6,7 @@ static double distance(const void *subject, lm_vec3 p) {
     const lm_face *face = subject;
     double skin = lm_face_distance(face, p);
     /* A little unevenness breaks up highlights, as pores do. */
-    return fabs(skin) < 0.8 ? skin + 0.035 * lm_noise(face->person->random, p, 1.3) : skin;
+    return fabs(skin) < 0.8 ? skin + 0.035 * lm_mottle(face->person->random, p, 1.3) : skin;
 }
 
 static lm_vec3 tint(lm_vec3 colour, lm_vec3 filter, double share) {
@@ -22,10 +22,10 @@ static lm_vec3 complexion(const lm_face *face, lm_vec3 p) {
                    0.4 * lm_bump(x / 15, (p.y + face->nose_length) / 13) +
                    0.2 * lm_bump(x / 18, (p.y - face->chin_height - 14) / 12);
     double blood = person->blood + front * flush + 0.5 * lm_bump((x - 82) / 9, (p.y + 14) / 35) +
-                   0.11 * lm_noise(random, p, 11) + 0.1 * lm_noise(random, p, 3);
-    double freckles = lm_ramp(lm_noise(lm_random_at(random, 1), p, 1.7), 0.5, 0.9);
-    double melanin = person->melanin + 0.015 * lm_noise(lm_random_at(random, 2), p, 19) +
-                     0.018 * lm_noise(lm_random_at(random, 3), p, 1.2) +
+                   0.11 * lm_mottle(random, p, 11) + 0.1 * lm_mottle(random, p, 3);
+    double freckles = lm_ramp(lm_mottle(lm_random_at(random, 1), p, 1.7), 0.5, 0.9);
+    double melanin = person->melanin + 0.015 * lm_mottle(lm_random_at(random, 2), p, 19) +
+                     0.018 * lm_mottle(lm_random_at(random, 3), p, 1.2) +
                      freckles * (0.04 + 0.08 * lm_bump(x / 45, (p.y + 15) / 22)) +
                      0.1 * front * lm_bump((x - face->eye.x + 3) / 16, p.y / 11);
     return lm_skin_albedo(melanin, blood);
@@ -35,9 +35,10 @@ static lm_vec3 paint_mouth(const lm_face *face, lm_vec3 p, lm_vec3 colour) {
     double x = fabs(p.x), within = lm_ramp(x - face->mouth_width, 1.5, -1.5);
     lm_edges lips = lm_face_lips(face, x);
     double lip = within * lm_ramp(p.y - lips.upper, 0.8, -0.8) * lm_ramp(p.y - lips.lower, -1, 1.5);
-    double lines = lm_noise(face->person->random, (lm_vec3){p.x, p.y / 6, 0}, 1);
+    double lines = lm_mottle(face->person->random, (lm_vec3){p.x, p.y / 6, 0}, 1);
     colour = tint(colour, (lm_vec3){0.8, 0.5, 0.58}, lip * (0.9 + 0.15 * lines));
-    colour = tint(colour, (lm_vec3){0.25, 0.14, 0.14}, within * lm_bump((p.y - lips.middle) / 0.9, 0));
+    colour =
+        tint(colour, (lm_vec3){0.25, 0.14, 0.14}, within * lm_bump((p.y - lips.middle) / 0.9, 0));
     double beard = lm_ramp(p.y + 0.35 * LM_MIN(x, 45), -42, -56) * lm_ramp(p.y, -135, -115);
     double shaven = lm_ramp(face->person->ruggedness, 0.6, 1);
     return tint(colour, (lm_vec3){0.7, 0.77, 0.84}, shaven * beard * (1 - lip));
@@ -49,7 +50,8 @@ static lm_vec3 paint_eye(const lm_face *face, lm_vec3 p, lm_vec3 colour) {
     double outside = LM_MAX(p.y - lids.upper, lids.lower - p.y);
     colour = tint(colour, (lm_vec3){0.9, 0.6, 0.62}, within * lm_ramp(outside, 1.6, 0));
     colour = tint(colour, (lm_vec3){0.16, 0.15, 0.15}, within * lm_bump(p.y - lids.upper - 0.3, 0));
-    double under_brow = lm_ramp(fabs(p.y - brow.middle) / (brow.upper - brow.middle + 0.01), 1.3, 0.3);
+    double under_brow =
+        lm_ramp(fabs(p.y - brow.middle) / (brow.upper - brow.middle + 0.01), 1.3, 0.3);
     return tint(colour, (lm_vec3){0.6, 0.58, 0.58}, under_brow);
 }
 
@@ -66,8 +68,12 @@ static lm_vec3 paint(const void *subject, lm_vec3 p) {
 
 lm_status lm_add_skin(const lm_face *face, lm_model *model, lm_error *err) {
     /* The shirt hides where the lattice ends. */
-    lm_sculpt skin = {distance, paint, face,
-                      {{-105, -48, 48, 105, 0.95}, {-235, -80, 15, 120, 0.9}, {-110, 65, 112, 125, 1.1}},
-                      .specular = 0.028f, .roughness = 0.48f};
+    lm_sculpt skin = {
+        distance,
+        paint,
+        face,
+        {{-105, -48, 48, 105, 0.95}, {-235, -80, 15, 120, 0.9}, {-110, 65, 112, 125, 1.1}},
+        .specular = 0.028f,
+        .roughness = 0.48f};
     return lm_sculpt_mesh(&skin, model, err);
 }

@@ -124,7 +124,8 @@ double lm_skull_triangle(const lm_skull *skull, const lm_surface *surface, int i
     for (int i = 0; i < 3; i++)
         corners[i] = lm_skull_from_model(skull, surface->positions[surface->triangles[index][i]]);
     return lm_vec3_length(lm_vec3_cross(lm_vec3_sub(corners[1], corners[0]),
-                                        lm_vec3_sub(corners[2], corners[0]))) / 2;
+                                        lm_vec3_sub(corners[2], corners[0]))) /
+           2;
 }
 
 double lm_skull_clearance(const lm_skull *skull, lm_vec3 point, lm_vec3 *outward) {
