@@ -1,5 +1,5 @@
 /* How much of each lamp's image a panorama calls for: its radiance over the lamp's Voronoi cell,
- * divided by pi. Directions that no lamp stands for are left out. */
+ * divided by pi. Directions that no lamp stands for are left out: see relight/voronoi.h. */
 #ifndef LM_RELIGHT_WEIGHTS_H
 #define LM_RELIGHT_WEIGHTS_H
 
