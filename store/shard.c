@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/geometry.h"
@@ -211,9 +212,26 @@ static void start_write_back(lm_shard *shard) {
     shard->bytes_written_back = whole;
 }
 
+/* Most of a write's time goes into finding pages for it, so that is done here, outside HDF5's lock.
+ * It changes no byte: zeros past the file's end are what HDF5 would find there, and the file must
+ * grow to hold all that is appended. HDF5's own write reports any failure. */
+static void reserve_pages(const lm_shard *shard) {
+    static uint8_t zeros[WRITE_BACK_BYTES];
+    struct stat facts;
+    if (fstat(shard->descriptor, &facts) != 0)
+        return;
+    for (int64_t end = facts.st_size, written = 1; written > 0 && end < shard->bytes_appended;
+         end += written)
+        written = pwrite(shard->descriptor, zeros,
+                         LM_MIN(shard->bytes_appended - end, WRITE_BACK_BYTES), end);
+}
+
 lm_status lm_shard_append(lm_shard *shard, const lm_packed *packed, lm_error *err) {
     if (shard->appended == shard->samples)
         return LM_FAIL(err, LM_BAD_USAGE, "%s: the shard is full", shard->path);
+    for (int i = 0; i < shard->fields->count; i++)
+        shard->bytes_appended += (int64_t)packed->sizes[i];
+    reserve_pages(shard);
     const uint8_t *data = packed->data;
     for (int i = 0; i < shard->fields->count; i++) {
         const column *to = &shard->columns[i];
@@ -225,7 +243,6 @@ lm_status lm_shard_append(lm_shard *shard, const lm_packed *packed, lm_error *er
         data += size;
     }
     shard->appended++;
-    shard->bytes_appended += data - packed->data;
     start_write_back(shard);
     return LM_OK;
 }
