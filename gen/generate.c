@@ -82,7 +82,7 @@ lm_status lm_generate(const lm_generate_request *request, lm_generate_summary *s
     /* The catalogue can take hours, so whatever can be refused without it is refused first. */
     LM_TRY(lm_output_check(request->out, &plan, err));
     LM_TRY(find_sources(request, &renderer, &catalogue, err));
-    LM_TRY(lm_plan_spread(&plan, &catalogue, samples_wanted(request, catalogue.count), err));
+    LM_TRY(lm_plan_spread(&plan, &catalogue, NULL, samples_wanted(request, catalogue.count), err));
 
     *summary = (lm_generate_summary){.sources = catalogue.count,
                                      .scenes = catalogue.scenes,

@@ -25,55 +25,69 @@ lm_status lm_splits_check(const lm_split_settings *settings, lm_error *err) {
     return LM_OK;
 }
 
-/* Everything goes to train if a split that has a share would get no scene. */
-static void set_quotas(const lm_split_settings *settings, int scenes, int quotas[LM_SPLITS]) {
-    int test = (int)lround(settings->test * scenes + ROUNDING);
-    int val = LM_MIN((int)lround(settings->val * scenes + ROUNDING), scenes - test);
-    bool enough = (test > 0 || settings->test == 0) && (val > 0 || settings->val == 0) &&
-                  (val + test < scenes || settings->val + settings->test > 1 - ROUNDING);
-    quotas[LM_TEST] = enough ? test : 0;
-    quotas[LM_VAL] = enough ? val : 0;
+typedef struct {
+    int val, test;
+} quotas;
+
+static quotas quotas_of(const lm_split_settings *settings, int groups) {
+    int test = (int)lround(settings->test * groups + ROUNDING);
+    return (quotas){LM_MIN((int)lround(settings->val * groups + ROUNDING), groups - test), test};
+}
+
+bool lm_splits_suffice(const lm_split_settings *settings, int groups) {
+    quotas quota = quotas_of(settings, groups);
+    return (quota.test > 0 || settings->test == 0) && (quota.val > 0 || settings->val == 0) &&
+           (quota.val + quota.test < groups || settings->val + settings->test > 1 - ROUNDING);
 }
 
 typedef struct {
-    lm_hash hash; /* the least of its sources' */
+    lm_hash hash; /* the least of its members' */
     lm_hash rank;
     int number;
-} scene;
+} group;
 
 static int by_rank(const void *a, const void *b) {
-    return lm_hash_compare(((const scene *)a)->rank, ((const scene *)b)->rank);
+    return lm_hash_compare(((const group *)a)->rank, ((const group *)b)->rank);
 }
 
-static void shuffle(const lm_catalogue *catalogue, scene *scenes) {
-    for (int i = 0; i < catalogue->scenes; i++)
-        scenes[i] = (scene){.hash = {UINT64_MAX, UINT64_MAX}, .number = i};
-    for (int i = 0; i < catalogue->count; i++) {
-        const lm_source *source = &catalogue->sources[i];
-        if (lm_hash_compare(source->hash, scenes[source->scene].hash) < 0)
-            scenes[source->scene].hash = source->hash;
-    }
-    lm_hash seed = {.low = (uint64_t)catalogue->request.splits.seed};
-    for (int i = 0; i < catalogue->scenes; i++)
-        scenes[i].rank = lm_hash_join(seed, scenes[i].hash);
-    qsort(scenes, catalogue->scenes, sizeof *scenes, by_rank);
+static void shuffle(int64_t seed, const lm_member *members, int count, group *order, int groups) {
+    for (int i = 0; i < groups; i++)
+        order[i] = (group){.hash = {UINT64_MAX, UINT64_MAX}, .number = i};
+    for (const lm_member *member = members; member < members + count; member++)
+        if (lm_hash_compare(member->hash, order[member->group].hash) < 0)
+            order[member->group].hash = member->hash;
+    for (int i = 0; i < groups; i++)
+        order[i].rank = lm_hash_join((lm_hash){.low = (uint64_t)seed}, order[i].hash);
+    qsort(order, groups, sizeof *order, by_rank);
+}
+
+lm_status lm_splits_share(const lm_split_settings *settings, int groups, lm_member *members,
+                          int count, lm_error *err) {
+    LM_AUTO_FREE group *order = lm_alloc(groups, sizeof *order);
+    LM_AUTO_FREE lm_split *splits = lm_alloc(groups, sizeof *splits);
+    if (!order || !splits)
+        return LM_FAIL_MEMORY(err);
+    quotas quota = lm_splits_suffice(settings, groups) ? quotas_of(settings, groups) : (quotas){0};
+    shuffle(settings->seed, members, count, order, groups);
+    /* Val and test lie at opposite ends, so that neither gives a group to the other. */
+    for (int i = 0; i < groups; i++)
+        splits[order[i].number] = i < quota.test            ? LM_TEST
+                                  : i >= groups - quota.val ? LM_VAL
+                                                            : LM_TRAIN;
+    for (int i = 0; i < count; i++)
+        members[i].split = splits[members[i].group];
+    return LM_OK;
 }
 
 lm_status lm_splits_assign(lm_catalogue *catalogue, lm_error *err) {
-    int count = catalogue->scenes, quotas[LM_SPLITS];
-    LM_AUTO_FREE scene *scenes = lm_alloc(count, sizeof *scenes);
-    LM_AUTO_FREE lm_split *splits = lm_alloc(count, sizeof *splits);
-    if (!scenes || !splits)
+    int count = catalogue->count;
+    LM_AUTO_FREE lm_member *members = lm_alloc(count, sizeof *members);
+    if (!members)
         return LM_FAIL_MEMORY(err);
-    set_quotas(&catalogue->request.splits, count, quotas);
-    shuffle(catalogue, scenes);
-    /* Val and test lie at opposite ends, so that neither gives a scene to the other as they grow.
-     */
     for (int i = 0; i < count; i++)
-        splits[scenes[i].number] = i < quotas[LM_TEST]           ? LM_TEST
-                                   : i >= count - quotas[LM_VAL] ? LM_VAL
-                                                                 : LM_TRAIN;
-    for (int i = 0; i < catalogue->count; i++)
-        catalogue->sources[i].split = splits[catalogue->sources[i].scene];
+        members[i] = (lm_member){catalogue->sources[i].hash, catalogue->sources[i].scene};
+    LM_TRY(lm_splits_share(&catalogue->request.splits, catalogue->scenes, members, count, err));
+    for (int i = 0; i < count; i++)
+        catalogue->sources[i].split = members[i].split;
     return LM_OK;
 }

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -132,11 +133,11 @@ bool lm_cache_get(const lm_cache *cache, const lm_cache_entry *entry) {
     return sound;
 }
 
-/* An entry's name, or the temporary one that it is written under. */
+/* An entry's name, or a temporary one that it is written under. */
 static bool is_ours(const char *name) {
-    bool temporary = *name == '.';
-    const char *ending = temporary ? EXTENSION "@" : EXTENSION;
-    name += temporary;
+    size_t dots = strspn(name, ".");
+    const char *ending = dots ? EXTENSION "@" : EXTENSION;
+    name += dots;
     return strspn(name, "0123456789abcdef") == 32 &&
            strncmp(name + 32, ending, sizeof EXTENSION) == 0;
 }
@@ -197,7 +198,7 @@ static void evict(lm_cache *cache, int64_t target, int64_t time) {
     }
 }
 
-static bool make_room(lm_cache *cache, int64_t size) {
+static bool make_room_locked(lm_cache *cache, int64_t size) {
     int64_t share = cache->limit / SHARES;
     int64_t target = cache->limit - size - (size > DISK_BLOCK ? share : 0);
     if (!cache->broken && (!cache->counted || cache->added > share))
@@ -216,35 +217,96 @@ static bool make_room(lm_cache *cache, int64_t size) {
     return true;
 }
 
+static bool make_room(lm_cache *cache, int64_t size) {
+    pthread_mutex_lock(&cache->lock);
+    bool fits = make_room_locked(cache, on_disk(size));
+    pthread_mutex_unlock(&cache->lock);
+    return fits;
+}
+
+static void give_up(lm_cache *cache, const lm_error *trouble) {
+    pthread_mutex_lock(&cache->lock);
+    cache->broken = true;
+    cache->trouble = *trouble;
+    pthread_mutex_unlock(&cache->lock);
+}
+
 void lm_cache_put(lm_cache *cache, const lm_cache_entry *entry) {
     LM_AUTO_FREE char *path = entry_path(cache, entry->key);
-    if (!path)
-        return;
-    pthread_mutex_lock(&cache->lock);
-    bool fits = make_room(cache, on_disk(entry_size(entry)));
-    pthread_mutex_unlock(&cache->lock);
-    if (!fits)
+    if (!path || !make_room(cache, entry_size(entry)))
         return;
     lm_error err;
     lm_hash sum;
     lm_bytes parts[LM_CACHE_PARTS + 1] = {[LM_CACHE_PARTS] = {(uint8_t *)&sum, sizeof sum}};
     memcpy(parts, entry->parts, sizeof entry->parts);
     if (!checksum(entry, -1, &sum, &err) &&
-        !lm_file_write_parts(path, parts, LM_COUNT(parts), &err)) {
+        !lm_file_write_parts(path, parts, LM_COUNT(parts), &err))
         lm_cache_touch(cache, entry->key);
-        return;
-    }
+    else
+        give_up(cache, &err);
+}
+
+bool lm_cache_map(const lm_cache *cache, const lm_cache_file *file) {
+    LM_AUTO_FREE char *path = entry_path(cache, file->key);
+    lm_error ignored;
+    lm_cache_touch(cache, file->key);
+    return path && !file->map(file->context, path, &ignored);
+}
+
+/* `*draft` is to free(). Nothing is left there on failure. */
+static lm_status write_draft(const char *folder, const lm_cache_file *file, char **draft,
+                             lm_error *err) {
+    LM_AUTO_FREE char *name = lm_format("%s" EXTENSION, lm_hash_format(file->key).text);
+    if (!name || !(*draft = lm_file_temporary_name(folder, name)))
+        return LM_FAIL_MEMORY(err);
+    lm_status status = file->write(file->context, *draft, err);
+    if (!status)
+        status = file->map(file->context, *draft, err);
+    if (status)
+        unlink(*draft);
+    return status;
+}
+
+/* Counting now keeps the draft, whose size is not yet known, from being counted twice. */
+static bool is_ready_for_draft(lm_cache *cache) {
     pthread_mutex_lock(&cache->lock);
-    cache->broken = true;
-    cache->trouble = err;
+    bool ready = !cache->broken && !count_folder(cache, &cache->trouble);
+    cache->broken = !ready;
     pthread_mutex_unlock(&cache->lock);
+    return ready;
+}
+
+static lm_status make_lasting(lm_cache *cache, const lm_cache_file *file, lm_error *err) {
+    LM_AUTO_FREE char *draft = NULL, *path = entry_path(cache, file->key);
+    LM_TRY(write_draft(cache->folder, file, &draft, err));
+    struct stat facts;
+    if (path && stat(draft, &facts) == 0 && make_room(cache, facts.st_size) &&
+        rename(draft, path) == 0)
+        lm_cache_touch(cache, file->key);
+    else
+        unlink(draft);
+    return LM_OK;
+}
+
+lm_status lm_cache_make(lm_cache *cache, const lm_cache_file *file, lm_error *err) {
+    if (cache && is_ready_for_draft(cache)) {
+        lm_status status = make_lasting(cache, file, err);
+        if (status != LM_SYSTEM)
+            return status;
+        give_up(cache, err);
+    }
+    /* /tmp is often memory. */
+    const char *folder = getenv("TMPDIR");
+    LM_AUTO_FREE char *draft = NULL;
+    LM_TRY(write_draft(folder && *folder ? folder : "/var/tmp", file, &draft, err));
+    unlink(draft);
+    return LM_OK;
 }
 
 void lm_cache_report(lm_cache *cache, const lm_progress *progress) {
     if (!cache || cache->reported || !*cache->trouble.message)
         return;
-    lm_progress_note(progress,
-                     "the cache cannot keep every panorama, so some are decoded again: %s",
+    lm_progress_note(progress, "the cache cannot keep every input, so some are decoded again: %s",
                      cache->trouble.message);
     cache->reported = true;
 }

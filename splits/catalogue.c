@@ -1,34 +1,14 @@
 #include "splits/catalogue.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "splits/assign.h"
 #include "splits/cache.h"
 #include "splits/inputs.h"
+#include "splits/roll.h"
 #include "splits/source.h"
 #include "splits/survey.h"
-
-/* The first few of many files, for a message. */
-typedef struct {
-    int count;
-    char text[1700];
-} roll;
-
-static void roll_add(roll *r, const char *file, const char *remark, const char *more) {
-    enum { SHOWN = 4 };
-    size_t used = strlen(r->text);
-    if (r->count < SHOWN)
-        snprintf(r->text + used, sizeof r->text - used, "\n  %s: %s%s", file, remark, more);
-    else if (r->count == SHOWN)
-        snprintf(r->text + used, sizeof r->text - used, "\n  ...");
-    r->count++;
-}
-
-static const char *plural(int count) {
-    return count == 1 ? "" : "s";
-}
 
 static int by_path(const void *first, const void *second) {
     const lm_source *a = first, *b = second;
@@ -65,8 +45,17 @@ static lm_status find_sources(lm_catalogue *catalogue, lm_error *err) {
     return LM_OK;
 }
 
-/* Moves the sources that have a reason, and those reasons, to `skipped`. */
-static lm_status set_aside(lm_catalogue *catalogue, char **reasons, roll *bad, lm_error *err) {
+lm_status lm_catalogue_skip(lm_catalogue *catalogue, const char *path, const char *reason,
+                            lm_error *err) {
+    LM_TRY(lm_reserve(&catalogue->skipped, &catalogue->skipped_capacity,
+                      catalogue->skipped_count + 1, sizeof(lm_skipped), err));
+    lm_skipped skipped = {lm_source_text(path), strdup(reason)};
+    catalogue->skipped[catalogue->skipped_count++] = skipped;
+    return skipped.path && skipped.reason ? LM_OK : LM_FAIL_MEMORY(err);
+}
+
+/* Moves the sources that have a reason to `skipped`, and frees the reasons. */
+static lm_status set_aside(lm_catalogue *catalogue, char **reasons, lm_roll *bad, lm_error *err) {
     int found = catalogue->count;
     lm_status status = LM_OK;
     catalogue->count = 0;
@@ -76,12 +65,11 @@ static lm_status set_aside(lm_catalogue *catalogue, char **reasons, roll *bad, l
             catalogue->sources[catalogue->count++] = source;
             continue;
         }
-        roll_add(bad, source.file, reasons[i], "");
-        lm_skipped skipped = {lm_source_text(source.path), reasons[i]};
-        catalogue->skipped[catalogue->skipped_count++] = skipped;
+        lm_roll_add(bad, source.file, reasons[i], "");
+        if (!status)
+            status = lm_catalogue_skip(catalogue, source.path, reasons[i], err);
         free(source.file);
-        if (!skipped.path)
-            status = LM_FAIL_MEMORY(err);
+        free(reasons[i]);
     }
     return status;
 }
@@ -89,24 +77,24 @@ static lm_status set_aside(lm_catalogue *catalogue, char **reasons, roll *bad, l
 static lm_status keep_good(lm_catalogue *catalogue, lm_error *err) {
     int found = catalogue->count;
     LM_AUTO_FREE char **reasons = lm_alloc_zeroed(found, sizeof *reasons);
-    catalogue->skipped = lm_alloc(found, sizeof *catalogue->skipped);
-    if (!reasons || !catalogue->skipped)
+    if (!reasons)
         return LM_FAIL_MEMORY(err);
-    roll bad = {0};
+    lm_roll bad = {0};
     lm_status surveyed = lm_survey(catalogue, reasons, err);
     LM_TRY(set_aside(catalogue, reasons, &bad, err));
     LM_TRY(surveyed);
     if (!catalogue->count)
         return LM_FAIL(err, LM_BAD_DATA,
                        "no usable panorama in %d file%s, so --skip-bad cannot help:%s", found,
-                       plural(found), bad.text);
+                       lm_plural(found), bad.text);
     if (bad.count && !catalogue->request.skip_bad)
         return LM_FAIL(err, LM_BAD_DATA,
                        "%d of %d files cannot be used; --skip-bad goes on without them:%s",
                        bad.count, found, bad.text);
-    if (bad.count)
-        lm_progress_note(catalogue->request.progress, "skipped %d of %d files:%s", bad.count, found,
-                         bad.text);
+    if (!bad.count)
+        return LM_OK;
+    lm_progress_note(catalogue->request.progress, "skipped %d of %d files:%s", bad.count, found,
+                     bad.text);
     qsort(catalogue->skipped, catalogue->skipped_count, sizeof(lm_skipped), by_skipped_path);
     return LM_OK;
 }
@@ -114,11 +102,11 @@ static lm_status keep_good(lm_catalogue *catalogue, lm_error *err) {
 static void drop_copies(lm_catalogue *catalogue) {
     lm_source *sources = catalogue->sources;
     qsort(sources, catalogue->count, sizeof *sources, by_hash);
-    roll copies = {0};
+    lm_roll copies = {0};
     int kept = 1;
     for (int i = 1; i < catalogue->count; i++)
         if (lm_hash_equal(sources[i].hash, sources[kept - 1].hash)) {
-            roll_add(&copies, sources[i].file, "the same bytes as ", sources[kept - 1].file);
+            lm_roll_add(&copies, sources[i].file, "the same bytes as ", sources[kept - 1].file);
             free(sources[i].file);
         } else {
             sources[kept++] = sources[i];
@@ -127,7 +115,7 @@ static void drop_copies(lm_catalogue *catalogue) {
     qsort(sources, kept, sizeof *sources, by_path);
     if (copies.count)
         lm_progress_note(catalogue->request.progress, "left out %d identical file%s:%s",
-                         copies.count, plural(copies.count), copies.text);
+                         copies.count, lm_plural(copies.count), copies.text);
 }
 
 static void note_repairs(const lm_catalogue *catalogue) {
@@ -145,8 +133,8 @@ static void note_repairs(const lm_catalogue *catalogue) {
         lm_progress_note(catalogue->request.progress,
                          "repaired %d panorama%s: %" PRId64 " NaN, %" PRId64
                          " infinite and %" PRId64 " negative texels, and %d tripod hole%s",
-                         repaired, plural(repaired), sum.nan, sum.infinite, sum.negative, holes,
-                         plural(holes));
+                         repaired, lm_plural(repaired), sum.nan, sum.infinite, sum.negative, holes,
+                         lm_plural(holes));
 }
 
 /* Each file is a scene of its own. */

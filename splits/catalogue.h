@@ -56,7 +56,7 @@ typedef struct {
 #define LM_CATALOGUE_OPTIONS(owner)                                                                \
     {LM_OPTION("skip-bad", FLAG, owner, skip_bad, NULL, "record unusable files, and go on")},      \
         {LM_OPTION("cache", TEXT, owner, cache, NULL,                                              \
-                   "where decoded panoramas are kept (default $XDG_CACHE_HOME/lightmill)"),        \
+                   "where decoded inputs are kept (default $XDG_CACHE_HOME/lightmill)"),           \
          .value_name = "DIR"},                                                                     \
     {                                                                                              \
         LM_OPTION("cache-size", REAL, owner, cache_gigabytes, LM_QUOTE(LM_CACHE_GIGABYTES),        \
@@ -69,6 +69,7 @@ typedef struct {
     int count, scenes, skipped_count;
     lm_source *sources; /* by path, then hash */
     lm_skipped *skipped;
+    size_t skipped_capacity;
     struct lm_cache *cache;
 } lm_catalogue;
 
@@ -79,6 +80,9 @@ lm_status lm_catalogue_build(const lm_catalogue_request *request, lm_catalogue *
 /* From the cache, or else from the file if its hash still holds: the same bytes either way. Any
  * thread may call it. */
 lm_status lm_catalogue_load(const lm_catalogue *catalogue, int source, lm_panorama *panorama,
+                            lm_error *err) LM_CHECKED;
+/* Adds to `skipped`, which also lists the other inputs of a corpus that were left out. */
+lm_status lm_catalogue_skip(lm_catalogue *catalogue, const char *path, const char *reason,
                             lm_error *err) LM_CHECKED;
 void lm_catalogue_free(lm_catalogue *catalogue);
 

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <search.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "formats/list.h"
 #include "formats/picture.h"
@@ -18,10 +18,9 @@ void lm_inputs_free(lm_inputs *inputs) {
     *inputs = (lm_inputs){0};
 }
 
-static lm_status add(lm_inputs *inputs, const char *file, int relative, lm_error *err) {
+lm_status lm_inputs_add(lm_inputs *inputs, const char *file, int relative, lm_error *err) {
     if (inputs->count == MOST_INPUTS)
-        return LM_FAIL(err, LM_BAD_DATA, "%s: more than %d pictures; name fewer", file,
-                       MOST_INPUTS);
+        return LM_FAIL(err, LM_BAD_DATA, "%s: more than %d files; name fewer", file, MOST_INPUTS);
     LM_TRY(lm_reserve(&inputs->items, &inputs->capacity, inputs->count + 1, sizeof(lm_input), err));
     char *copy = strdup(file);
     if (!copy)
@@ -33,6 +32,7 @@ static lm_status add(lm_inputs *inputs, const char *file, int relative, lm_error
 typedef struct {
     lm_inputs *inputs;
     int relative;
+    lm_input_test *is_input;
     void *seen; /* a tree of the folders' devices and inodes */
 } walk;
 
@@ -86,9 +86,11 @@ static lm_status walk_entry(walk *w, const char *folder, const struct dirent *en
     LM_AUTO_FREE char *path = lm_format("%s%s%s", folder, slash, entry->d_name);
     if (!path)
         return LM_FAIL_MEMORY(err);
-    if (entry->d_type == DT_DIR || (entry->d_type != DT_REG && lm_path_is_folder(path)))
-        return walk_folder(w, path, err);
-    return lm_picture_is_named(path) ? add(w->inputs, path, w->relative, err) : LM_OK;
+    bool is_folder =
+        entry->d_type == DT_DIR || (entry->d_type != DT_REG && lm_path_is_folder(path));
+    if (w->is_input(path, is_folder))
+        return lm_inputs_add(w->inputs, path, w->relative, err);
+    return is_folder ? walk_folder(w, path, err) : LM_OK;
 }
 
 static lm_status walk_folder(walk *w, const char *folder, lm_error *err) {
@@ -100,7 +102,7 @@ static lm_status walk_folder(walk *w, const char *folder, lm_error *err) {
     int count = scandir(folder, &entries, is_shown, compare_entries);
     /* As an input, a locked folder is reported or skipped with the files that cannot be read. */
     if (count < 0 && errno == EACCES && (int)strlen(folder) > w->relative)
-        return add(w->inputs, folder, w->relative, err);
+        return lm_inputs_add(w->inputs, folder, w->relative, err);
     if (count < 0)
         return LM_FAIL_ERRNO(err, "%s: cannot list this folder", folder);
     lm_status status = LM_OK;
@@ -113,27 +115,38 @@ static lm_status walk_folder(walk *w, const char *folder, lm_error *err) {
     return status;
 }
 
-static lm_status add_folder(lm_inputs *inputs, const char *folder, int relative, lm_error *err) {
-    LM_AUTO(walk) w = {inputs, relative};
+static lm_status add_folder(lm_inputs *inputs, const char *folder, int relative,
+                            lm_input_test *is_input, lm_error *err) {
+    LM_AUTO(walk) w = {inputs, relative, is_input};
     LM_TRY(see_ancestors(&w, folder, err));
     return walk_folder(&w, folder, err);
 }
 
+lm_status lm_inputs_walk(const char *folder, lm_input_test *is_input, lm_inputs *inputs,
+                         lm_error *err) {
+    size_t length = strlen(folder);
+    return add_folder(inputs, folder, length + (folder[length - 1] != '/'), is_input, err);
+}
+
+static bool is_picture(const char *path, bool is_folder) {
+    return !is_folder && lm_picture_is_named(path);
+}
+
 static lm_status add_listed(void *inputs, const char *file, int relative, lm_error *err) {
     if (lm_path_is_folder(file))
-        return add_folder(inputs, file, relative, err);
+        return add_folder(inputs, file, relative, is_picture, err);
     bool apple_double = strncmp(lm_path_name(file), "._", 2) == 0;
-    return apple_double ? LM_OK : add(inputs, file, relative, err);
+    return apple_double ? LM_OK : lm_inputs_add(inputs, file, relative, err);
 }
 
 lm_status lm_inputs_find(const char *place, lm_inputs *inputs, lm_error *err) {
-    size_t before = inputs->count, length = strlen(place);
+    size_t before = inputs->count;
     if (!lm_path_exists(place))
         return LM_FAIL_ERRNO(err, "%s: cannot open it", place);
     if (lm_path_is_folder(place))
-        LM_TRY(add_folder(inputs, place, length + (place[length - 1] != '/'), err));
+        LM_TRY(lm_inputs_walk(place, is_picture, inputs, err));
     else if (lm_picture_is_named(place))
-        LM_TRY(add(inputs, place, lm_path_name(place) - place, err));
+        LM_TRY(lm_inputs_add(inputs, place, lm_path_name(place) - place, err));
     else
         LM_TRY(lm_list_read(place, add_listed, inputs, err));
     if (inputs->count == before)
@@ -142,4 +155,12 @@ lm_status lm_inputs_find(const char *place, lm_inputs *inputs, lm_error *err) {
                        "files",
                        place);
     return LM_OK;
+}
+
+lm_status lm_input_check(const char *file, struct stat *facts, lm_error *err) {
+    if (stat(file, facts) == 0 && access(file, R_OK) == 0)
+        return LM_OK;
+    bool bad = errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == EACCES;
+    lm_error_set_errno(err, "%s: cannot open it", file);
+    return bad ? LM_BAD_DATA : LM_SYSTEM;
 }

@@ -1,12 +1,11 @@
 #include "splits/source.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #include "core/version.h"
 #include "splits/cache.h"
+#include "splits/stamp.h"
 
 /* Raise it when an entry's layout, or the result of decoding, repair or reduction, changes. */
 enum { ENTRY_VERSION = 1 };
@@ -29,24 +28,8 @@ static lm_hash key(entry_kind kind, lm_hash subject, int width) {
     return lm_hash_join(versions, subject);
 }
 
-static lm_hash stamp(const struct stat *facts) {
-    int64_t terms[] = {facts->st_dev,         facts->st_ino,          facts->st_size,
-                       facts->st_mtim.tv_sec, facts->st_mtim.tv_nsec, facts->st_ctim.tv_sec,
-                       facts->st_ctim.tv_nsec};
-    return key(STAMP, lm_hash_bytes(terms, sizeof terms), 0);
-}
-
-/* Whether a write from now on must give the file another time than this. Disks that keep no
- * fractions tick as slowly as every two seconds, and others with the kernel's timer. */
-static bool is_past(struct timespec time) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    double age = difftime(now.tv_sec, time.tv_sec) + 1e-9 * (double)(now.tv_nsec - time.tv_nsec);
-    return fabs(age) > (time.tv_nsec ? 0.05 : 2.05);
-}
-
 static lm_cache_entry stamp_entry(const struct stat *facts, lm_hash *hash) {
-    return (lm_cache_entry){stamp(facts), {{(uint8_t *)hash, sizeof *hash}}};
+    return (lm_cache_entry){key(STAMP, lm_stamp(facts), 0), {{(uint8_t *)hash, sizeof *hash}}};
 }
 
 static lm_cache_entry record_entry(lm_hash hash, record *r) {
@@ -97,12 +80,12 @@ static lm_status decode(const lm_catalogue *catalogue, const lm_source *source, 
 
 lm_status lm_source_examine(const lm_catalogue *catalogue, const struct stat *facts,
                             lm_source *source, lm_error *err) {
-    bool settled = is_past(facts->st_mtim) && is_past(facts->st_ctim);
+    bool settled = lm_stamp_is_settled(facts);
     LM_AUTO(lm_bytes) bytes = {0};
     LM_TRY(lm_file_read(source->file, LM_PICTURE_MAX_BYTES, &bytes, err));
     source->hash = lm_hash_bytes(bytes.data, bytes.size);
     struct stat after;
-    settled &= stat(source->file, &after) == 0 && lm_hash_equal(stamp(&after), stamp(facts));
+    settled &= stat(source->file, &after) == 0 && lm_hash_equal(lm_stamp(&after), lm_stamp(facts));
     if (!recall_record(catalogue, source)) {
         LM_AUTO(lm_panorama) panorama = {0};
         LM_TRY(decode(catalogue, source, &bytes, &panorama, err));
@@ -159,6 +142,21 @@ char *lm_source_text(const char *text) {
             end += sprintf(end, "\\x%02x", *at);
     *end = '\0';
     return copy;
+}
+
+char *lm_source_reason(const char *file, const lm_error *err) {
+    char reason[sizeof err->message], *end = reason;
+    size_t length = strlen(file);
+    for (const char *at = err->message; *at;) {
+        bool starts_word = at == err->message || at[-1] == ' ';
+        size_t joint = starts_word && !strncmp(at, file, length) ? strspn(at + length, "/: ") : 0;
+        if (joint && at[length] != ' ')
+            at += length + joint;
+        else
+            *end++ = *at++;
+    }
+    *end = '\0';
+    return lm_source_text(reason);
 }
 
 json_t *lm_source_json(const lm_source *source) {

@@ -1,10 +1,8 @@
 #include "splits/survey.h"
 
-#include <errno.h>
 #include <stdatomic.h>
-#include <string.h>
-#include <unistd.h>
 
+#include "splits/inputs.h"
 #include "splits/source.h"
 
 typedef struct {
@@ -24,15 +22,10 @@ static int64_t recall(const lm_catalogue *catalogue, lm_source *source) {
     return lm_source_recall(catalogue, &facts, source) ? -1 : facts.st_size;
 }
 
-/* An absent or locked file is a bad one. A failing disk is not: to skip it would make the corpus
- * depend on luck. */
 static lm_status examine(const lm_catalogue *catalogue, lm_source *source, lm_error *err) {
     struct stat facts;
-    if (stat(source->file, &facts) == 0 && access(source->file, R_OK) == 0)
-        return lm_source_examine(catalogue, &facts, source, err);
-    bool bad = errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == EACCES;
-    lm_error_set_errno(err, "%s: cannot open it", source->file);
-    return bad ? LM_BAD_DATA : LM_SYSTEM;
+    LM_TRY(lm_input_check(source->file, &facts, err));
+    return lm_source_examine(catalogue, &facts, source, err);
 }
 
 static lm_status judge(const lm_catalogue *catalogue, lm_source *source, char **reason,
@@ -40,10 +33,7 @@ static lm_status judge(const lm_catalogue *catalogue, lm_source *source, char **
     lm_status status = examine(catalogue, source, err);
     if (status != LM_BAD_DATA)
         return status;
-    const char *cause = err->message;
-    if (strncmp(cause, source->file, strlen(source->file)) == 0)
-        cause += strlen(source->file);
-    *reason = lm_source_text(cause + strspn(cause, ": "));
+    *reason = lm_source_reason(source->file, err);
     return *reason ? LM_OK : LM_FAIL_MEMORY(err);
 }
 

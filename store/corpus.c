@@ -121,15 +121,15 @@ lm_status lm_corpus_open_shard(const lm_corpus *corpus, const lm_corpus_shard *s
     return LM_OK;
 }
 
-json_t *lm_corpus_source(const lm_corpus *corpus, int32_t source) {
-    const json_t *sources = json_object_get(corpus->manifest, "sources");
-    /* A shard lists only its own sources, each with its index in the corpus. */
-    for (size_t i = 0; i < json_array_size(sources); i++) {
-        const json_t *index = json_object_get(json_array_get(sources, i), "index");
-        if (!index)
-            return json_array_get(sources, source);
-        if (json_integer_value(index) == source)
-            return json_array_get(sources, i);
+json_t *lm_corpus_input(const lm_corpus *corpus, const char *list, int32_t index) {
+    const json_t *inputs = json_object_get(corpus->manifest, list);
+    /* A shard lists only its own, each with its index in the corpus. */
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        const json_t *its_index = json_object_get(json_array_get(inputs, i), "index");
+        if (!its_index)
+            return json_array_get(inputs, index);
+        if (json_integer_value(its_index) == index)
+            return json_array_get(inputs, i);
     }
     return NULL;
 }

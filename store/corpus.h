@@ -27,7 +27,7 @@ void lm_corpus_free(lm_corpus *corpus);
 /* Refuses a shard that is not the one the manifest lists. */
 lm_status lm_corpus_open_shard(const lm_corpus *corpus, const lm_corpus_shard *shard,
                                lm_reader *reader, lm_error *err) LM_CHECKED;
-/* The entry that a sample's `source` field names, borrowed; or NULL. */
-json_t *lm_corpus_source(const lm_corpus *corpus, int32_t source);
+/* The entry of "sources" or "subjects" that a sample's field names, borrowed; or NULL. */
+json_t *lm_corpus_input(const lm_corpus *corpus, const char *list, int32_t index);
 
 #endif

@@ -108,18 +108,30 @@ static lm_status choose_ids(export_job *job, lm_error *err) {
     return LM_OK;
 }
 
+/* NULL if the sample has no such field. */
+static json_t *input_path(const lm_corpus *corpus, const char *list, const lm_field *field,
+                          const uint8_t *sample) {
+    if (!field || field->type != LM_INT32)
+        return NULL;
+    const int32_t *index = lm_field_in(field, sample);
+    return json_object_get(lm_corpus_input(corpus, list, *index), "path");
+}
+
 static lm_status write_span(export_job *job, span rows, lm_error *err) {
     LM_AUTO(lm_reader) reader = {0};
     LM_TRY(lm_corpus_open_shard(job->corpus, rows.shard, &reader, err));
     LM_AUTO_FREE uint8_t *sample = lm_alloc(reader.fields.sample_bytes, 1);
     if (!sample)
         return LM_FAIL_MEMORY(err);
-    const int32_t *source = lm_field_in(&reader.fields.items[LM_FIELD_SOURCE], sample);
+    const lm_field *source = &reader.fields.items[LM_FIELD_SOURCE];
+    const lm_field *subject = lm_fields_find(&reader.fields, "subject");
     for (json_int_t row = rows.first; row < rows.first + rows.count; row++) {
         LM_TRY(lm_reader_read_sample(&reader, row, &job->unpacker, sample, err));
-        json_auto_t *description = json_pack(
-            "{ss ss sI sO?}", "split", lm_split_name(rows.shard->split), "shard", rows.shard->path,
-            "row", row, "source", json_object_get(lm_corpus_source(job->corpus, *source), "path"));
+        json_auto_t *description =
+            json_pack("{ss ss sI sO? sO*}", "split", lm_split_name(rows.shard->split), "shard",
+                      rows.shard->path, "row", row, "source",
+                      input_path(job->corpus, "sources", source, sample), "subject",
+                      input_path(job->corpus, "subjects", subject, sample));
         LM_TRY(
             lm_sample_write_files(job->request->folder, &reader.fields, sample, description, err));
         LM_TRY(report(job, "samples", ++job->written, job->chosen, err));

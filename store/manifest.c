@@ -1,5 +1,7 @@
 #include "store/manifest.h"
 
+#include <string.h>
+
 #include "core/cpu.h"
 
 /* The members of the plan that a shard repeats. */
@@ -19,14 +21,25 @@ static json_t *joined(json_t *first, json_t *second) {
     return json_object_update_new(json, second) ? NULL : json_incref(json);
 }
 
+static json_t *indexed(const json_t *list, int index) {
+    return joined(json_pack("{si}", "index", index), json_incref(json_array_get(list, index)));
+}
+
 static json_t *sources_in(const lm_plan *plan, const lm_slice *slice) {
     const json_t *all = json_object_get(plan->json, "sources");
     json_auto_t *list = json_array();
     int last = lm_plan_share_at(plan, slice->first + slice->samples - 1);
-    for (int i = lm_plan_share_at(plan, slice->first); i <= last; i++) {
-        int index = plan->shares[i].source;
-        json_t *source = json_incref(json_array_get(all, index));
-        if (json_array_append_new(list, joined(json_pack("{si}", "index", index), source)))
+    for (int i = lm_plan_share_at(plan, slice->first); i <= last; i++)
+        if (json_array_append_new(list, indexed(all, plan->shares[i].source)))
+            return NULL;
+    return json_incref(list);
+}
+
+static json_t *subjects_in(const json_t *all, const char *split) {
+    json_auto_t *list = json_array();
+    for (int i = 0; i < (int)json_array_size(all); i++) {
+        const char *its_split = json_string_value(json_object_get(json_array_get(all, i), "split"));
+        if (strcmp(its_split, split) == 0 && json_array_append_new(list, indexed(all, i)))
             return NULL;
     }
     return json_incref(list);
@@ -34,9 +47,13 @@ static json_t *sources_in(const lm_plan *plan, const lm_slice *slice) {
 
 json_t *lm_shard_attributes(const lm_plan *plan, int shard) {
     lm_slice slice = lm_plan_slice(plan, shard);
-    return joined(heading(plan),
-                  json_pack("{ss ss so}", "kernels", lm_cpu_kernels_name(), "split",
-                            lm_split_name(slice.split), "sources", sources_in(plan, &slice)));
+    const char *split = lm_split_name(slice.split);
+    const json_t *subjects = json_object_get(plan->json, "subjects");
+    json_t *json =
+        joined(heading(plan), json_pack("{ss ss so}", "kernels", lm_cpu_kernels_name(), "split",
+                                        split, "sources", sources_in(plan, &slice)));
+    return subjects ? joined(json, json_pack("{so}", "subjects", subjects_in(subjects, split)))
+                    : json;
 }
 
 static json_t *entry_json(const lm_plan *plan, int shard, lm_receipt receipt) {

@@ -109,10 +109,12 @@ static json_t *inputs_json(const lm_catalogue_request *request) {
 }
 
 /* The hash covers what the JSON holds so far; what is added after it decides no sample. */
-static lm_status describe(lm_plan *plan, const lm_catalogue *catalogue, lm_error *err) {
+static lm_status describe(lm_plan *plan, const lm_catalogue *catalogue, json_t *subjects,
+                          lm_error *err) {
     if (json_object_update_new(plan->json,
                                json_pack("{sI so}", "samples", (json_int_t)plan->samples, "sources",
-                                         sources_json(plan, catalogue))))
+                                         sources_json(plan, catalogue))) ||
+        (json_array_size(subjects) && json_object_set(plan->json, "subjects", subjects)))
         return LM_FAIL_MEMORY(err);
     LM_AUTO_FREE char *text = json_dumps(plan->json, LM_JSON_STYLE | JSON_COMPACT);
     if (!text)
@@ -124,14 +126,14 @@ static lm_status describe(lm_plan *plan, const lm_catalogue *catalogue, lm_error
     return json_object_update_new(plan->json, rest) ? LM_FAIL_MEMORY(err) : LM_OK;
 }
 
-lm_status lm_plan_spread(lm_plan *plan, const lm_catalogue *catalogue, int64_t samples,
-                         lm_error *err) {
+lm_status lm_plan_spread(lm_plan *plan, const lm_catalogue *catalogue, json_t *subjects,
+                         int64_t samples, lm_error *err) {
     plan->samples = samples;
     if (!(plan->shares = lm_alloc(catalogue->count, sizeof(lm_share))))
         return LM_FAIL_MEMORY(err);
     divide(plan, catalogue);
     LM_TRY(count_shards(plan, err));
-    return describe(plan, catalogue, err);
+    return describe(plan, catalogue, subjects, err);
 }
 
 lm_slice lm_plan_slice(const lm_plan *plan, int shard) {

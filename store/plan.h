@@ -48,9 +48,9 @@ typedef struct {
 /* Records what is known before the sources are. */
 lm_status lm_plan_start(const lm_plan_settings *settings, lm_plan *plan, lm_error *err) LM_CHECKED;
 /* Completes the plan. No source gets two samples more than another, nor fewer as `samples` grows.
- */
-lm_status lm_plan_spread(lm_plan *plan, const lm_catalogue *catalogue, int64_t samples,
-                         lm_error *err) LM_CHECKED;
+ * `subjects` is a list of {path, hash, person, split} in order of path, and may be empty. */
+lm_status lm_plan_spread(lm_plan *plan, const lm_catalogue *catalogue, json_t *subjects,
+                         int64_t samples, lm_error *err) LM_CHECKED;
 void lm_plan_free(lm_plan *plan);
 
 lm_slice lm_plan_slice(const lm_plan *plan, int shard);

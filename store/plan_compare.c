@@ -37,37 +37,40 @@ static lm_status compare_member(const char *key, const char *name, const json_t 
     return value ? compare(name, json_object_get(stored, key), value, err) : LM_OK;
 }
 
-static const char *path_of(const json_t *source) {
-    const char *path = json_string_value(json_object_get(source, "path"));
+static const char *path_of(const json_t *input) {
+    const char *path = json_string_value(json_object_get(input, "path"));
     return path ? path : "";
 }
 
 /* Both lists are in order of path. */
-static lm_status compare_sources(const json_t *stored, const json_t *wanted, lm_error *err) {
-    for (size_t i = 0;; i++) {
-        const json_t *was = json_array_get(stored, i), *is = json_array_get(wanted, i);
+static lm_status compare_inputs(const char *key, const char *kind, const json_t *stored,
+                                const json_t *wanted, lm_error *err) {
+    const json_t *before = json_object_get(stored, key), *now = json_object_get(wanted, key);
+    for (size_t i = 0; now; i++) {
+        const json_t *was = json_array_get(before, i), *is = json_array_get(now, i);
         if (!was && !is)
-            return LM_OK;
+            break;
         int order = !was ? 1 : !is ? -1 : strcmp(path_of(was), path_of(is));
         if (order < 0)
-            return LM_FAIL(err, LM_BAD_DATA, "the source %s is now missing", path_of(was));
+            return LM_FAIL(err, LM_BAD_DATA, "the %s %s is now missing", kind, path_of(was));
         if (order > 0)
-            return LM_FAIL(err, LM_BAD_DATA, "the source %s is new", path_of(is));
+            return LM_FAIL(err, LM_BAD_DATA, "the %s %s is new", kind, path_of(is));
         if (!json_equal(json_object_get(was, "hash"), json_object_get(is, "hash")))
-            return LM_FAIL(err, LM_BAD_DATA, "the source %s has changed", path_of(is));
+            return LM_FAIL(err, LM_BAD_DATA, "the %s %s has changed", kind, path_of(is));
     }
+    return LM_OK;
 }
 
 lm_status lm_plan_compare(const lm_plan *plan, const json_t *stored, lm_error *err) {
-    const json_t *wanted = plan->json, *sources = json_object_get(wanted, "sources");
+    const json_t *wanted = plan->json;
     LM_TRY(compare_member("format", "the format version", stored, wanted, err));
     LM_TRY(compare_member("renderer", "the renderer version", stored, wanted, err));
     LM_TRY(compare_member("seed", "the seed", stored, wanted, err));
     LM_TRY(compare_member("config", "config", stored, wanted, err));
     LM_TRY(compare_member("recipe_inputs", "the hash of the files that the config names", stored,
                           wanted, err));
-    if (sources)
-        LM_TRY(compare_sources(json_object_get(stored, "sources"), sources, err));
+    LM_TRY(compare_inputs("sources", "source", stored, wanted, err));
+    LM_TRY(compare_inputs("subjects", "subject", stored, wanted, err));
     LM_TRY(compare_member("samples", "the number of samples", stored, wanted, err));
     return compare_member("plan", "the plan's hash", stored, wanted, err);
 }

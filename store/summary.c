@@ -3,9 +3,33 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Sources in scenes, or subjects of people. */
+typedef struct {
+    const char *list, *group_key, *groups;
+} input_kind;
+
+static json_t *counts_json(const json_t *list, const input_kind *kind, const char *split) {
+    json_int_t count = 0;
+    json_auto_t *groups = json_object(); /* as a set */
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *input = json_array_get(list, i);
+        const char *its_split = json_string_value(json_object_get(input, "split"));
+        if (split && (!its_split || strcmp(split, its_split) != 0))
+            continue;
+        char group[24];
+        snprintf(group, sizeof group, "%lld",
+                 json_integer_value(json_object_get(input, kind->group_key)));
+        if (json_object_set_new(groups, group, json_null()))
+            return NULL;
+        count++;
+    }
+    return json_pack("{sI sI}", kind->list, count, kind->groups,
+                     (json_int_t)json_object_size(groups));
+}
+
 /* Of one split, or with NULL of all. */
 static json_t *totals_json(const lm_corpus *corpus, const char *split) {
-    json_int_t samples = 0, shards = 0, bytes = 0, sources = 0;
+    json_int_t samples = 0, shards = 0, bytes = 0;
     for (size_t i = 0; i < corpus->shard_count; i++) {
         const lm_corpus_shard *shard = &corpus->shards[i];
         if (split && strcmp(split, lm_split_name(shard->split)) != 0)
@@ -14,21 +38,16 @@ static json_t *totals_json(const lm_corpus *corpus, const char *split) {
         bytes += shard->bytes;
         shards++;
     }
-    json_auto_t *scenes = json_object(); /* as a set */
-    const json_t *list = json_object_get(corpus->manifest, "sources");
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *source = json_array_get(list, i);
-        const char *its_split = json_string_value(json_object_get(source, "split"));
-        if (split && (!its_split || strcmp(split, its_split) != 0))
-            continue;
-        char scene[24];
-        snprintf(scene, sizeof scene, "%lld", json_integer_value(json_object_get(source, "scene")));
-        if (json_object_set_new(scenes, scene, json_null()))
+    static const input_kind kinds[] = {{"sources", "scene", "scenes"},
+                                       {"subjects", "person", "people"}};
+    json_auto_t *totals =
+        json_pack("{sI sI sI}", "samples", samples, "shards", shards, "bytes", bytes);
+    for (const input_kind *kind = kinds; kind < kinds + LM_COUNT(kinds); kind++) {
+        const json_t *list = json_object_get(corpus->manifest, kind->list);
+        if (list && json_object_update_new(totals, counts_json(list, kind, split)))
             return NULL;
-        sources++;
     }
-    return json_pack("{sI sI sI sI sI}", "samples", samples, "shards", shards, "bytes", bytes,
-                     "sources", sources, "scenes", (json_int_t)json_object_size(scenes));
+    return json_incref(totals);
 }
 
 static json_t *splits_json(const lm_corpus *corpus) {

@@ -27,9 +27,12 @@ static const char *text(const json_t *object, const char *key) {
 }
 
 static void print_totals(const char *name, const json_t *totals) {
-    printf("%-6s %11lld %7lld %12.1f %8lld %7lld\n", name, number(totals, "samples"),
+    printf("%-6s %11lld %7lld %12.1f %8lld %7lld", name, number(totals, "samples"),
            number(totals, "shards"), number(totals, "bytes") / 1e6, number(totals, "sources"),
            number(totals, "scenes"));
+    if (json_object_get(totals, "subjects"))
+        printf(" %9lld %7lld", number(totals, "subjects"), number(totals, "people"));
+    putchar('\n');
 }
 
 static void print_field(const char *name, int name_width, const json_t *field) {
@@ -62,7 +65,8 @@ static void print_fields(json_t *fields) {
 static void print_summary(const json_t *summary) {
     printf("recipe %s, seed %lld, %.0f kB a sample\n\n", text(summary, "recipe"),
            number(summary, "seed"), number(summary, "bytes") / 1e3 / number(summary, "samples"));
-    printf("%-6s %11s %7s %12s %8s %7s\n", "split", "samples", "shards", "MB", "sources", "scenes");
+    printf("%-6s %11s %7s %12s %8s %7s%s\n", "split", "samples", "shards", "MB", "sources",
+           "scenes", json_object_get(summary, "subjects") ? "  subjects  people" : "");
     const char *name;
     json_t *value;
     json_object_foreach(json_object_get(summary, "splits"), name, value) {

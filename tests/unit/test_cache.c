@@ -116,6 +116,48 @@ TEST(processes_share_it_within_the_limit) {
     assert_int_equal(count_files("shared/.*.part"), 0);
 }
 
+static lm_status write_file(void *size, const char *path, lm_error *error) {
+    LM_AUTO_FREE uint8_t *data = lm_alloc_zeroed(*(size_t *)size, 1);
+    return lm_file_write(path, data, *(size_t *)size, error);
+}
+
+static lm_status read_file(void *size, const char *path, lm_error *error) {
+    LM_AUTO(lm_bytes) bytes = {0};
+    return lm_file_read(path, *(size_t *)size, &bytes, error);
+}
+
+/* Uses one file as a job would, and tells whether it was there. */
+static bool use_file(const char *folder, int number, size_t size) {
+    lm_cache *cache = folder ? open_cache(folder) : NULL;
+    lm_cache_file file = {{1, number}, write_file, read_file, &size};
+    bool hit = lm_cache_map(cache, &file);
+    if (!hit)
+        CHECK_OK(lm_cache_make(cache, &file, &err));
+    lm_cache_close(cache);
+    return hit;
+}
+
+TEST(files_count_once_towards_the_limit) {
+    run_job("files", 0, 10);
+    assert_false(use_file("files", 1, 4 * (size_t)SIZE));
+    assert_true(use_file("files", 1, 4 * (size_t)SIZE));
+    assert_int_equal(run_job("files", 4, 10), 6);
+    assert_false(use_file("files", 2, 11 * (size_t)SIZE));
+    assert_int_equal(count_files("files/*"), 7);
+    assert_int_equal(count_files("files/.*.part"), 0);
+}
+
+TEST(without_a_cache_a_file_is_temporary) {
+    CHECK_OK(lm_folder_create("temporary", &err));
+    setenv("TMPDIR", "temporary", 1);
+    write_text("blocked", "not a folder");
+    assert_false(use_file(NULL, 1, SIZE));
+    assert_false(use_file("blocked", 1, SIZE));
+    assert_int_equal(rmdir("temporary"), 0);
+    lm_cache_file file = {{1}, write_file, read_file, &(size_t){SIZE}};
+    CHECK_FAILS(lm_cache_make(NULL, &file, &err), LM_SYSTEM, "temporary/");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_damaged_short_or_misnamed_entry_is_a_miss),
@@ -123,6 +165,8 @@ int main(void) {
         cmocka_unit_test(a_job_larger_than_the_cache_keeps_what_fits),
         cmocka_unit_test(other_files_are_never_removed),
         cmocka_unit_test(processes_share_it_within_the_limit),
+        cmocka_unit_test(files_count_once_towards_the_limit),
+        cmocka_unit_test(without_a_cache_a_file_is_temporary),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
 }
