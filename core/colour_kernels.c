@@ -21,20 +21,10 @@ static void codes(const float *linear, size_t count, float scale, float gamma, u
 }
 
 static void luminances(const float *rgb, size_t count, float *out) {
-    /* Each lane's value is in one of three vectors; two shuffles fetch it. */
-    lm_vi lanes = lm_vi_lanes();
-    const float weights[] = {LM_LUMA_RED, LM_LUMA_GREEN, LM_LUMA_BLUE};
-    for (size_t i = 0; i < count; i += LM_LANES, rgb += 3 * LM_LANES) {
-        lm_vf sum = {0};
-#pragma GCC unroll 3
-        for (int c = 0; c < 3; c++) {
-            lm_vi at = lanes * 3 + c;
-            lm_vf early = lm_vf_pick(lm_vf_load(rgb), lm_vf_load(rgb + LM_LANES), at);
-            sum += weights[c] * lm_vf_pick(early, lm_vf_load(rgb + 2 * LM_LANES),
-                                           lm_vi_select(at < 2 * LM_LANES, lanes, at - LM_LANES));
-        }
-        lm_vf_store(out + i, sum);
-    }
+    for (size_t i = 0; i < count; i += LM_LANES, rgb += 3 * LM_LANES)
+        lm_vf_store(out + i, LM_LUMA_RED * lm_vf_channel(rgb, 0) +
+                                 LM_LUMA_GREEN * lm_vf_channel(rgb, 1) +
+                                 LM_LUMA_BLUE * lm_vf_channel(rgb, 2));
 }
 
 LM_DEFINE_KERNELS(lm_colour_kernels) = {codes, luminances};

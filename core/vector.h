@@ -103,6 +103,14 @@ LM_INLINE lm_vf lm_vf_pick(lm_vf a, lm_vf b, lm_vi at) {
 #endif
 }
 
+/* Channel `c` of LM_LANES interleaved RGB pixels. */
+LM_INLINE lm_vf lm_vf_channel(const float *rgb, int c) {
+    lm_vi lanes = lm_vi_lanes(), at = lanes * 3 + c;
+    lm_vf early = lm_vf_pick(lm_vf_load(rgb), lm_vf_load(rgb + LM_LANES), at);
+    return lm_vf_pick(early, lm_vf_load(rgb + 2 * LM_LANES),
+                      lm_vi_select(at < 2 * LM_LANES, lanes, at - LM_LANES));
+}
+
 /* Where either is NaN, min and max give `b`. */
 #ifdef LM_X86
 LM_INLINE lm_vf lm_vf_min(lm_vf a, lm_vf b) {
