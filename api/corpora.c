@@ -48,7 +48,8 @@ static lm_status generate(const lightmill_job *job, lm_error *err) {
         .threads = job->threads,
         .skip_bad = job->skip_bad,
         .cache = job->cache,
-        .cache_gigabytes = job->cache_gigabytes ? fmax(job->cache_gigabytes, 0) : LM_CACHE_GIGABYTES,
+        .cache_gigabytes =
+            job->cache_gigabytes ? fmax(job->cache_gigabytes, 0) : LM_CACHE_GIGABYTES,
         .progress = &progress,
     };
     LM_TRY(take_texts(job->set, &request.set, err));

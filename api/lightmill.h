@@ -45,8 +45,8 @@ typedef struct {
     double yaw, pitch, roll; /* to the right, up, and clockwise */
 } lightmill_camera;
 
-/* A panorama is an RGB lat-long map, twice as wide as high. Its faulty texels are repaired in a copy,
- * as the commands repair them. */
+/* A panorama is an RGB lat-long map, twice as wide as high. Its faulty texels are repaired in a
+ * copy, as the commands repair them. */
 lightmill_status lightmill_crop(const lightmill_image *panorama, const lightmill_camera *camera,
                                 lightmill_image *view);
 /* Layouts are "latlong", "cube", "angular" and "mirror-ball". A size of 0x0 matches the input's. */
@@ -71,8 +71,8 @@ typedef struct {
 lightmill_status lightmill_lights(const lightmill_image *panorama, int most,
                                   lightmill_lighting *lighting);
 
-/* `config` is a path or a built-in config's name. Lists of texts end with NULL, and a list may itself
- * be NULL; each of `set` is "key=value". Both results are shares of 1. */
+/* `config` is a path or a built-in config's name. Lists of texts end with NULL, and a list may
+ * itself be NULL; each of `set` is "key=value". Both results are shares of 1. */
 lightmill_status lightmill_coverage(const char *config, const char *const *set, double *solid_angle,
                                     double *anchors);
 
@@ -87,8 +87,8 @@ typedef struct {
     bool skip_bad;
     const char *cache;
     double cache_gigabytes; /* 0 for the default; negative keeps no cache */
-    /* Either may be NULL. They are called from any thread, one call at a time. If `progress` returns
-     * false the work stops, and the same job resumes it later. */
+    /* Either may be NULL. They are called from any thread, one call at a time. If `progress`
+     * returns false the work stops, and the same job resumes it later. */
     bool (*progress)(void *context, const char *unit, int64_t done, int64_t total);
     void (*note)(void *context, const char *text);
     void *context;

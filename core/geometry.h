@@ -58,6 +58,10 @@ static inline int lm_wrap(int x, int n) {
 }
 
 lm_mat3 lm_mat3_diagonal(double x, double y, double z);
+/* Swaps left and right, or nothing. */
+static inline lm_mat3 lm_mat3_mirror(bool mirrored) {
+    return lm_mat3_diagonal(mirrored ? -1 : 1, 1, 1);
+}
 lm_mat3 lm_mat3_multiply(lm_mat3 a, lm_mat3 b);
 lm_mat3 lm_mat3_transpose(lm_mat3 a);
 double lm_mat3_determinant(lm_mat3 a);

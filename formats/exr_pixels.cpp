@@ -205,7 +205,8 @@ void read_band(MemoryStream stream, const Layer &layer, int band, int bands, lm_
     }
 }
 
-/* OpenEXR's own thread pool is global and does not survive a fork, so each thread opens the file. */
+/* OpenEXR's own thread pool is global and does not survive a fork, so each thread opens the file.
+ */
 void read_channels(const lm_bytes &file, const Layer &layer, int threads, lm_image *image) {
     const int tallest_chunk = 256;
     int bands = std::max(std::min(threads, image->height / tallest_chunk), 1);

@@ -44,7 +44,7 @@ static lm_status render(worker *self, lm_error *err) {
     const engine *all = self->engine;
     const lm_renderer *renderer = all->renderer;
     if (!self->packer) {
-        LM_TRY(lm_easel_create(renderer, &self->easel, err));
+        LM_TRY(lm_easel_create(renderer, all->catalogue, &self->easel, err));
         LM_TRY(
             lm_packer_create(&renderer->fields, renderer->config->compression, &self->packer, err));
     }

@@ -26,6 +26,9 @@ typedef struct lm_run {
     int64_t first;  /* the first sample's ordinal in its source */
     int count;      /* at most the run length; a shorter run is the start of the longer one */
     bool augment;   /* false in val and test, unless asked for */
+    /* For a recipe that draws on a second source. */
+    const lm_catalogue *catalogue;
+    int source_index;
     /* The recipe fills `sample` and calls `emit`, `count` times and in order. Nothing in `sample`
      * survives that call, and the pointer may change. */
     uint8_t *sample;

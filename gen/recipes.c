@@ -1,3 +1,4 @@
 #include "gen/recipes/lighting.h"
+#include "gen/recipes/portrait.h"
 
-const lm_recipe *const lm_recipes[] = {&lm_lighting_recipe, NULL};
+const lm_recipe *const lm_recipes[] = {&lm_lighting_recipe, &lm_portrait_recipe, NULL};

@@ -41,8 +41,10 @@ lm_span lm_span_at(const lm_share *share, int run_length, int64_t position, int6
     return (lm_span){share, ordinal, (int)LM_MIN(left, run_length - ordinal % run_length)};
 }
 
-lm_status lm_easel_create(const lm_renderer *renderer, lm_easel *easel, lm_error *err) {
-    *easel = (lm_easel){renderer, .sample = lm_alloc_zeroed(renderer->fields.sample_bytes, 1)};
+lm_status lm_easel_create(const lm_renderer *renderer, const lm_catalogue *catalogue,
+                          lm_easel *easel, lm_error *err) {
+    *easel = (lm_easel){renderer, catalogue,
+                        .sample = lm_alloc_zeroed(renderer->fields.sample_bytes, 1)};
     if (!easel->sample)
         return LM_FAIL_MEMORY(err);
     return renderer->config->recipe->create_scratch(renderer->state, &easel->scratch, err);
@@ -88,6 +90,8 @@ lm_status lm_easel_render(lm_easel *easel, const lm_plan *plan, lm_span span, co
                   .first = span.ordinal - lead,
                   .count = lead + span.count,
                   .augment = span.share->split == LM_TRAIN || renderer->config->augment_all,
+                  .catalogue = easel->catalogue,
+                  .source_index = span.share->source,
                   .sample = easel->sample,
                   .emit = emit};
     delivery to = {run, &renderer->fields, plan, span, sink};

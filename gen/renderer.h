@@ -43,11 +43,13 @@ typedef struct {
 /* One thread's memory for rendering. Start it zeroed. */
 typedef struct {
     const lm_renderer *renderer;
+    const lm_catalogue *catalogue;
     void *scratch;
     uint8_t *sample;
 } lm_easel;
 
-lm_status lm_easel_create(const lm_renderer *renderer, lm_easel *easel, lm_error *err) LM_CHECKED;
+lm_status lm_easel_create(const lm_renderer *renderer, const lm_catalogue *catalogue,
+                          lm_easel *easel, lm_error *err) LM_CHECKED;
 /* A span that starts inside its run is rendered from the run's start, unless samples are
  * independent. */
 lm_status lm_easel_render(lm_easel *easel, const lm_plan *plan, lm_span span, const void *prepared,

@@ -1,6 +1,7 @@
 #include "store/fields.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "core/text.h"
@@ -77,6 +78,9 @@ static bool clash(const char *a, const char *b) {
 }
 
 lm_status lm_fields_add(lm_fields *fields, lm_field field, const lm_field **added, lm_error *err) {
+    lm_field plain = field;
+    if (fields->group)
+        snprintf(field.name, sizeof field.name, "%.32s/%.30s", fields->group, plain.name);
     if (fields->count == LM_MAX_FIELDS)
         return LM_FAIL(err, LM_BAD_USAGE, "field '%s': a sample may have only %d fields",
                        field.name, LM_MAX_FIELDS);

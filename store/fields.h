@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     /* Names, or patterns with `*`. If `only` has any, it takes the place of the default fields. */
     const lm_texts *only, *extra;
+    const char *group; /* while it is set, added fields are named GROUP/NAME */
     int count;
     lm_field items[LM_MAX_FIELDS];
     size_t sample_bytes;

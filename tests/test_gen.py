@@ -343,4 +343,5 @@ def test_memory_does_not_grow_with_the_samples(skies, tmp_path):
         shutil.rmtree(out)
         return max(int(line.split()[1]) for line in text.splitlines() if b"VmHWM" in line) / 1000
 
-    assert peak_megabytes(2000) < peak_megabytes(400) + 10
+    # The added samples are over 100 MB. Shards that wait for the disk take up to 15, if it lags.
+    assert peak_megabytes(2000) < peak_megabytes(400) + 25

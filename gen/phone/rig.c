@@ -119,6 +119,12 @@ static double draw_angle(const lm_distribution *degrees, lm_random random, const
     return lm_distribution_draw(degrees, lm_random_for(random, purpose)) * LM_DEGREE;
 }
 
+lm_mat3 lm_angles_draw(const lm_angles *angles, lm_random random) {
+    return lm_mat3_pose(draw_angle(&angles->yaw, random, "yaw"),
+                        draw_angle(&angles->pitch, random, "pitch"),
+                        draw_angle(&angles->roll, random, "roll"));
+}
+
 static lm_mat3 as_stored(lm_mat3 r) {
     for (int i = 0; i < 9; i++)
         r.m[i / 3][i % 3] = (float)r.m[i / 3][i % 3];
@@ -129,11 +135,9 @@ static lm_placed_camera place_camera(const lm_rig_camera *c, lm_mat3 phone, lm_r
     random = lm_random_for(lm_random_for(random, "cameras"), c->name);
     lm_random chance = lm_random_for(random, "presence");
     lm_camera k = lens(c, lm_distribution_draw(zoom(c), lm_random_for(random, "zoom")));
-    double yaw = c->mount.yaw.kind != LM_UNSET      ? draw_angle(&c->mount.yaw, random, "yaw")
-                 : strncasecmp(c->name, "front", 5) ? 0
-                                                    : LM_PI;
-    lm_mat3 mount = lm_mat3_pose(yaw, draw_angle(&c->mount.pitch, random, "pitch"),
-                                 draw_angle(&c->mount.roll, random, "roll"));
+    lm_mat3 mount = lm_angles_draw(&c->mount, random);
+    if (c->mount.yaw.kind == LM_UNSET && strncasecmp(c->name, "front", 5) == 0)
+        mount = lm_mat3_multiply(lm_mat3_pose(LM_PI, 0, 0), mount);
     return (lm_placed_camera){
         lm_random_unit(&chance) < c->presence,
         {k.model, k.size, (float)k.fx, (float)k.fy, (float)k.cx, (float)k.cy},
@@ -151,7 +155,7 @@ static lm_placement place(const lm_rig *rig, lm_mat3 rotation, lm_mat3 phone, lm
 
 lm_placement lm_rig_place(const lm_rig *rig, lm_random random, bool mirrored) {
     lm_random pose = lm_random_for(random, "pose");
-    lm_mat3 mirror = lm_mat3_diagonal(mirrored ? -1 : 1, 1, 1);
+    lm_mat3 mirror = lm_mat3_mirror(mirrored);
     lm_mat3 heading = lm_mat3_pose(draw_angle(&rig->pose.yaw, pose, "yaw"), 0, 0);
     lm_mat3 tilt = lm_mat3_pose(0, draw_angle(&rig->pose.pitch, pose, "pitch"),
                                 draw_angle(&rig->pose.roll, pose, "roll"));

@@ -12,6 +12,8 @@ typedef struct {
     lm_distribution yaw, pitch, roll;
 } lm_angles;
 
+lm_mat3 lm_angles_draw(const lm_angles *angles, lm_random random);
+
 typedef struct {
     const char *name;
     lm_distribution fov, focal_35mm;

@@ -9,7 +9,7 @@ lm_status lm_shot_open(lm_shot *shot, const lm_rig_camera *settings, lm_fields *
     shot->settings = settings;
     snprintf(shot->encoding, sizeof shot->encoding, settings->gamma ? "gamma %g" : "srgb",
              settings->gamma);
-    lm_field_row rows[] = {
+    const lm_field_row rows[] = {
         {&shot->image,
          {"image",
           LM_UINT8,
@@ -37,11 +37,10 @@ lm_status lm_shot_open(lm_shot *shot, const lm_rig_camera *settings, lm_fields *
           .optional = settings->presence == 1}},
         {0},
     };
-    for (lm_field_row *row = rows; row->added; row++) {
-        lm_field plain = row->field;
-        snprintf(row->field.name, sizeof plain.name, "%.40s/%.20s", settings->name, plain.name);
-    }
-    return lm_fields_add_rows(fields, rows, err);
+    fields->group = settings->name;
+    lm_status status = lm_fields_add_rows(fields, rows, err);
+    fields->group = NULL;
+    return status;
 }
 
 float lm_shot_expose(const lm_shot *shot, const float *rgb, size_t count, float *scratch,

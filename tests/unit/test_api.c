@@ -33,10 +33,13 @@ TEST(bad_arguments_are_named) {
     lightmill_image square = {2, 2, 3, pixels}, wide = {2, 1, 3, pixels}, out;
     lightmill_camera camera = {4, 4, 60};
     CHECK_REFUSED(lightmill_crop(&square, &camera, &out), LIGHTMILL_BAD_DATA, "2:1");
-    CHECK_REFUSED(lightmill_crop(&wide, &(lightmill_camera){4, 4}, &out), LIGHTMILL_BAD_USAGE, "fov");
+    CHECK_REFUSED(lightmill_crop(&wide, &(lightmill_camera){4, 4}, &out), LIGHTMILL_BAD_USAGE,
+                  "fov");
     CHECK_REFUSED(lightmill_crop(&wide, &camera, NULL), LIGHTMILL_BAD_USAGE, "NULL");
-    CHECK_REFUSED(lightmill_convert(&wide, "latlong", "cone", 0, 0, &out), LIGHTMILL_BAD_USAGE, "cone");
-    CHECK_REFUSED(lightmill_generate(&(lightmill_job){"dual-camera"}), LIGHTMILL_BAD_USAGE, "panoramas");
+    CHECK_REFUSED(lightmill_convert(&wide, "latlong", "cone", 0, 0, &out), LIGHTMILL_BAD_USAGE,
+                  "cone");
+    CHECK_REFUSED(lightmill_generate(&(lightmill_job){"dual-camera"}), LIGHTMILL_BAD_USAGE,
+                  "panoramas");
     CHECK_REFUSED(lightmill_image_read("absent.exr", &out), LIGHTMILL_SYSTEM, "absent.exr");
 }
 
