@@ -66,7 +66,8 @@ static bool map_view(const lm_pack_file *file, const lm_pack_record *record, lm_
     *view = (lm_view){.size = size, .fov = record->fov, .rotation = record->rotation};
     memcpy(view->name, record->name, LM_MAX_NAME - 1);
     memcpy(view->person, record->person, LM_MAX_NAME - 1);
-    view->lamp_count = (int)record->lamp_count;
+    view->drift = (lm_drift){record->drift_frames, record->drift_before, record->drift_left};
+    view->lamp_count = record->lamp_count;
     if (!(view->lamps = part(file, record->lamps, view->lamp_count * sizeof(lm_vec3))))
         return false;
     for (int lamp = 0; lamp < view->lamp_count; lamp++)

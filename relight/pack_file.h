@@ -22,8 +22,8 @@ enum {
 typedef struct {
     char name[LM_MAX_NAME], person[LM_MAX_NAME];
     lm_size size;
-    int64_t lamp_count;
-    double fov;
+    int32_t lamp_count, drift_frames;
+    double drift_before, drift_left, fov;
     lm_mat3 rotation;
     uint64_t lamps;                  /* lm_vec3 for each lamp */
     uint64_t images[LM_PACK_IMAGES]; /* floats: alpha, albedo, normals; 0 if absent */

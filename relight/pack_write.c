@@ -118,7 +118,13 @@ static lm_status write_pair(void *context, int pair, const lm_image *image, void
 static lm_status write_view(writer *w, const lm_capture *capture, lm_pack_record *record,
                             lm_error *err) {
     const lm_view *view = &capture->view;
-    *record = (lm_pack_record){.size = view->size, view->lamp_count, view->fov, view->rotation};
+    *record = (lm_pack_record){.size = view->size,
+                               view->lamp_count,
+                               view->drift.frames,
+                               view->drift.before,
+                               view->drift.left,
+                               view->fov,
+                               view->rotation};
     memcpy(record->name, view->name, strnlen(view->name, LM_MAX_NAME - 1));
     memcpy(record->person, view->person, strnlen(view->person, LM_MAX_NAME - 1));
     LM_TRY(append(w, view->lamps, view->lamp_count * sizeof(lm_vec3), &record->lamps, err));

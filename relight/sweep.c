@@ -4,11 +4,10 @@
 
 #include "core/cpu.h"
 
-static int affordable_threads(const lm_sweep *sweep, int wanted) {
+int lm_affordable_threads(lm_size frame, size_t extra, int wanted) {
     /* Reading a lamp may hold its file, its image, a plate and an aligned copy. */
-    const size_t budget = (size_t)5 << 29, images_held = 4;
-    lm_size size = sweep->capture->view.size;
-    size_t each = images_held * size.width * size.height * sizeof(float[3]) + sweep->scratch_size;
+    const size_t budget = (size_t)2560 << 20, images_held = 4;
+    size_t each = images_held * frame.width * frame.height * sizeof(float[3]) + extra;
     return (int)LM_CLAMP(budget / each, 1, (size_t)lm_cpu_threads(wanted));
 }
 
@@ -27,9 +26,10 @@ static lm_status prepare(const lm_sweep *sweep, int first, int end, lm_image *im
 
 lm_status lm_sweep_run(const lm_sweep *sweep, int threads, const lm_progress *progress,
                        lm_error *err) {
-    int lamps = sweep->capture->view.lamp_count;
+    const lm_view *view = &sweep->capture->view;
+    int lamps = view->lamp_count;
     _Atomic lm_status status = LM_OK;
-#pragma omp parallel num_threads(affordable_threads(sweep, threads))
+#pragma omp parallel num_threads(lm_affordable_threads(view->size, sweep->scratch_size, threads))
     {
         LM_AUTO_FREE void *scratch = lm_alloc(sweep->scratch_size, 1);
         LM_AUTO(lm_image) image = {0};

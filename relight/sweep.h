@@ -17,7 +17,10 @@ typedef struct {
     void *context;
 } lm_sweep;
 
-/* Uses fewer than `threads` where the images are so large that more would fill the memory. */
+/* `wanted` as lm_cpu_threads takes it, or fewer where frames are so large that more would fill the
+ * memory. Each thread is taken to hold a few RGB images, and `extra` bytes. */
+int lm_affordable_threads(lm_size frame, size_t extra, int wanted);
+
 lm_status lm_sweep_run(const lm_sweep *sweep, int threads, const lm_progress *progress,
                        lm_error *err) LM_CHECKED;
 

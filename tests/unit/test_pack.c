@@ -31,6 +31,7 @@ static lm_status open_view(void *context, int index, lm_capture *capture, lm_err
                               lm_alloc(lamps, sizeof(lm_vec3))};
     for (int i = 0; i < lamps; i++)
         capture->view.lamps[i] = (lm_vec3){sin(i), 0, cos(i)};
+    capture->view.drift = (lm_drift){3, 2.5, 0.25};
     return index ? read_lamp(capture, 0, &capture->view.normals, error) : LM_OK;
 }
 
@@ -121,6 +122,7 @@ TEST(views_come_back_whatever_the_threads) {
     const lm_view *view = &pack.views[1].view;
     assert_true(pack.count == 2 && pack.origin.low == 2 && view->lamp_count == 8);
     assert_string_equal(view->person, "ada");
+    assert_true(view->drift.frames == 3 && view->drift.before == 2.5 && view->drift.left == 0.25);
     assert_null(view->alpha.pixels);
     CHECK_NEAR(view->rotation.m[0][0], cos(1), 1e-12);
     CHECK_NEAR(view->lamps[7].x, sin(7), 0);
