@@ -8,6 +8,7 @@ from pathlib import Path
 os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
 
 import lighting
+import matting
 import pictures
 from timing import BUILD, CORES, ROUNDS, SHARED
 
@@ -15,6 +16,7 @@ PARTS = {
     "corpus": lighting.corpus,
     "large": lighting.large_sources,
     "pictures": pictures.commands,
+    "matting": matting.ratio,
 }
 
 

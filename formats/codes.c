@@ -117,11 +117,15 @@ lm_status lm_code_reader_create(lm_code_reader *reader, int bits, int channels,
     if (options->data || options->transfer == LM_TRANSFER_LINEAR) {
         fill_colour_tables(reader, 1);
     } else if (options->transfer == LM_TRANSFER_SRGB) {
+        reader->curve = LM_CURVE_SRGB;
         fill_colour_tables(reader, LM_SRGB);
     } else if (!tags->profile) {
+        reader->curve = tags->gamma == LM_SRGB ? LM_CURVE_ASSUMED_SRGB : LM_CURVE_TAGGED;
         fill_colour_tables(reader, tags->gamma);
         reader->matrix = lm_primaries_matrix(&tags->primaries);
-    } else if (!read_profile(reader, channels, tags)) {
+    } else if (read_profile(reader, channels, tags)) {
+        reader->curve = LM_CURVE_TAGGED;
+    } else {
         return LM_FAIL_DAMAGED(err, "its ICC profile cannot be read");
     }
     return LM_OK;

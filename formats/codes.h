@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     int top;          /* the highest code */
     float *tables[4]; /* of red or grey, green, blue and alpha: the value of each code */
+    lm_curve curve;
     lm_mat3 matrix;
     void *transform; /* stands in for the curves and the matrix, if the profile has none */
 } lm_code_reader;

@@ -99,6 +99,7 @@ lm_status lm_jpeg_decode(const lm_bytes *file, const lm_read_options *options, l
     reading r = {0};
     picture->bits = 8;
     lm_status status = read_guarded(&r, file, options, &picture->image, err);
+    picture->curve = r.reader.curve;
     jpeg_destroy_decompress(&r.jpeg);
     lm_code_reader_free(&r.reader);
     free(r.profile);

@@ -13,6 +13,9 @@
 typedef enum { LM_TRANSFER_AUTO, LM_TRANSFER_SRGB, LM_TRANSFER_LINEAR } lm_transfer;
 #define LM_TRANSFERS "auto|srgb|linear"
 
+/* The curve that a file's values were taken through. */
+typedef enum { LM_CURVE_LINEAR, LM_CURVE_SRGB, LM_CURVE_ASSUMED_SRGB, LM_CURVE_TAGGED } lm_curve;
+
 /* Zeroed is the default. */
 typedef struct {
     lm_transfer transfer; /* auto: as the file is tagged, else sRGB */
@@ -30,6 +33,7 @@ typedef struct {
     int bits;           /* of an integer file's codes; 0 for float, RGBE and LogLuv */
     bool premultiplied; /* whether colour is already times alpha: in EXR, and TIFF of floats */
     bool environment;   /* whether the file declared itself an environment map */
+    lm_curve curve;
 } lm_picture;
 
 void lm_picture_free(lm_picture *picture);

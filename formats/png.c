@@ -72,6 +72,7 @@ static lm_status read_picture(reading *r, const lm_read_options *options, lm_pic
     LM_TRY(lm_codec_create(r->file, options, png_get_image_width(png, r->info),
                            png_get_image_height(png, r->info), stored, image, err));
     LM_TRY(lm_code_reader_create(&r->reader, picture->bits, image->channels, &tags, options, err));
+    picture->curve = r->reader.curve;
     /* Only an interlaced file needs all its rows at once. */
     size_t row_size = png_get_rowbytes(png, r->info), stride = passes > 1 ? row_size : 0;
     if (!(r->codes = lm_alloc(stride ? (size_t)image->height : 1, row_size)))

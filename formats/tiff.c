@@ -1,6 +1,7 @@
 /* TIFF and BigTIFF, through libtiff: the first image that is not a thumbnail. */
+#include "formats/tiff.h"
+
 #include "formats/codec.h"
-#include "formats/codes.h"
 #include "formats/tiff_samples.h"
 #include "formats/tiff_stream.h"
 
@@ -189,6 +190,7 @@ lm_status lm_tiff_decode(const lm_bytes *file, const lm_read_options *options, l
     bool small = is_float(&d) || d.rendered || (is_plain(&d) && d.sample.bits == 8);
     LM_AUTO(lm_code_reader) reader = {0};
     LM_TRY(lm_code_reader_create(&reader, small ? 8 : 16, image->channels, &tags, &colour, err));
+    picture->curve = is_float(&d) ? LM_CURVE_LINEAR : reader.curve;
     LM_TRY(d.rendered ? read_rendered(&stream, orientation, &reader, image, err)
                       : read_blocks(&stream, &d, &reader, image, err));
     if (stream.incomplete)
@@ -201,6 +203,63 @@ lm_status lm_tiff_decode(const lm_bytes *file, const lm_read_options *options, l
         lm_code_reader_apply(&reader, image);
     lm_code_reader_finish(&reader, image);
     return lm_codec_orient(image, orientation, err);
+}
+
+static bool lies_ready(TIFF *tiff, const description *d) {
+    uint16_t compression = COMPRESSION_NONE, orientation = ORIENTATION_TOPLEFT, fill;
+    TIFFGetField(tiff, TIFFTAG_COMPRESSION, &compression);
+    TIFFGetField(tiff, TIFFTAG_ORIENTATION, &orientation);
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_FILLORDER, &fill);
+    return is_plain(d) && d->sample.bits == 16 && compression == COMPRESSION_NONE &&
+           orientation == ORIENTATION_TOPLEFT && fill == FILLORDER_MSB2LSB && !TIFFIsTiled(tiff) &&
+           !TIFFIsByteSwapped(tiff);
+}
+
+/* NULL if a row is not whole and aligned. */
+static const uint16_t **find_rows(const lm_tiff_stream *stream, const description *d) {
+    uint32_t strip_rows = d->height;
+    TIFFGetField(stream->tiff, TIFFTAG_ROWSPERSTRIP, &strip_rows);
+    uint64_t row_size = sizeof(uint16_t) * d->width * d->samples;
+    const uint16_t **rows = lm_alloc(d->height, sizeof *rows);
+    for (uint32_t y = 0; rows && y < d->height; y++) {
+        uint64_t start = TIFFGetStrileOffset(stream->tiff, y / strip_rows);
+        uint64_t end = (y % strip_rows + 1) * row_size;
+        if (!start || start % 2 || start > stream->size || end > stream->size - start ||
+            end > TIFFGetStrileByteCount(stream->tiff, y / strip_rows)) {
+            free(rows);
+            return NULL;
+        }
+        rows[y] = (const uint16_t *)(stream->data + start + end - row_size);
+    }
+    return rows;
+}
+
+void lm_tiff_rows_free(lm_tiff_rows *found) {
+    free(found->rows);
+    lm_code_reader_free(&found->reader);
+    *found = (lm_tiff_rows){0};
+}
+
+bool lm_tiff_rows_find(const lm_bytes *file, lm_transfer transfer, lm_tiff_rows *found) {
+    LM_AUTO(lm_tiff_stream) stream = {file->data, file->size};
+    description d;
+    lm_error unused;
+    *found = (lm_tiff_rows){0};
+    if (!lm_tiff_stream_open(&stream) || describe(stream.tiff, &d, &unused) ||
+        !lies_ready(stream.tiff, &d) || lm_image_check_size(d.width, d.height, &unused))
+        return false;
+    *found = (lm_tiff_rows){{(int)d.width, (int)d.height},
+                            d.samples,
+                            lm_colour_channels(d.channels),
+                            find_rows(&stream, &d)};
+    lm_colour_tags tags = read_tags(stream.tiff, &d);
+    if (found->rows && !stream.incomplete &&
+        !lm_code_reader_create(&found->reader, 16, found->colours, &tags,
+                               &(lm_read_options){transfer}, &unused) &&
+        !found->reader.transform)
+        return true;
+    lm_tiff_rows_free(found);
+    return false;
 }
 
 static void write_tags(TIFF *tiff, const lm_image *image, int bits, bool premultiplied) {

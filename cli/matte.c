@@ -1,0 +1,81 @@
+#include "cli/matte.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "formats/conversion.h"
+
+static bool is_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return other && (strcmp(path, other) == 0 || (stat(path, &a) == 0 && stat(other, &b) == 0 &&
+                                                  a.st_dev == b.st_dev && a.st_ino == b.st_ino));
+}
+
+static lm_status check_output(const lm_matte_files *files, const char *path, const char *other,
+                              lm_error *err) {
+    if (!path)
+        return LM_OK;
+    bool taken = is_same_file(path, other);
+    for (int i = 0; i < LM_MOST_MATTE_INPUTS; i++)
+        taken |= is_same_file(path, files->paths[i]);
+    if (taken)
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "%s is named twice, and would be overwritten; give each output a new name",
+                       path);
+    return lm_picture_check_name(path, err);
+}
+
+const lm_frame *lm_matte_files_input(const lm_matte_files *files, int index) {
+    return files->paths[index] ? &files->frames[index] : NULL;
+}
+
+lm_status lm_matte_files_open(lm_matte_files *files, lm_transfer transfer, int threads,
+                              lm_error *err) {
+    LM_TRY(check_output(files, files->matte, files->foreground, err));
+    LM_TRY(check_output(files, files->foreground, NULL, err));
+    const lm_frame *inputs[LM_MOST_MATTE_INPUTS];
+    const char *untagged = NULL;
+    for (int i = 0; i < LM_MOST_MATTE_INPUTS; i++) {
+        if ((inputs[i] = lm_matte_files_input(files, i)))
+            LM_TRY(lm_frame_open(files->paths[i], transfer, threads, &files->frames[i], err));
+        if (!untagged && files->frames[i].curve == LM_CURVE_ASSUMED_SRGB)
+            untagged = files->paths[i];
+    }
+    LM_TRY(lm_frames_match(inputs, LM_MOST_MATTE_INPUTS, err));
+    if (untagged)
+        fprintf(stderr,
+                "note: %s has no colour profile, so its codes were read as sRGB; if they are "
+                "linear, as a raw converter's often are, add --transfer linear\n",
+                untagged);
+    return LM_OK;
+}
+
+void lm_matte_files_free(lm_matte_files *files) {
+    for (int i = 0; i < LM_MOST_MATTE_INPUTS; i++)
+        lm_frame_free(&files->frames[i]);
+}
+
+const char *lm_matte_files_curve(const lm_matte_files *files) {
+    static const char *const names[] = {[LM_CURVE_LINEAR] = "linear",
+                                        [LM_CURVE_SRGB] = "srgb",
+                                        [LM_CURVE_ASSUMED_SRGB] = "srgb",
+                                        [LM_CURVE_TAGGED] = "tagged"};
+    const char *name = names[files->frames[0].curve];
+    for (int i = 1; i < LM_MOST_MATTE_INPUTS; i++)
+        if (files->paths[i] && strcmp(names[files->frames[i].curve], name) != 0)
+            return "mixed";
+    return name;
+}
+
+lm_status lm_matte_files_write(const lm_matte_files *files, const lm_image *alpha,
+                               const lm_take *takes, int count, lm_error *err) {
+    LM_TRY(lm_picture_write(files->matte, alpha, &(lm_write_options){true, 16}, err));
+    if (!files->foreground)
+        return LM_OK;
+    LM_AUTO(lm_picture) subject = {.premultiplied = true};
+    LM_TRY(lm_backing_remove(takes, count, alpha, &subject.image, err));
+    lm_picture_premultiply(&subject, lm_picture_alpha(files->foreground) == LM_ALPHA_PREMULTIPLIED);
+    lm_write_options options = {.bits = lm_picture_is_display(files->foreground) ? 16 : 0};
+    return lm_picture_write(files->foreground, &subject.image, &options, err);
+}

@@ -1,0 +1,43 @@
+/* What the matte commands share: their files, and the options for them. */
+#ifndef LM_CLI_MATTE_H
+#define LM_CLI_MATTE_H
+
+#include "cli/command.h"
+#include "matting/backing.h"
+
+#define LM_FILE_OPTION(key, owner, member, needed, help_text)                                      \
+    {                                                                                              \
+        LM_OPTION(key, TEXT, owner, member, NULL, help_text), .value_name = "FILE",                \
+                                                              .required = (needed)                 \
+    }
+#define LM_MATTE_OPTIONS(owner)                                                                    \
+    LM_OUTPUT_OPTION(owner, "FILE", "the matte, with no curve: 16-bit PNG or TIFF, or float EXR"), \
+        LM_FILE_OPTION("foreground", owner, foreground, false,                                     \
+                       "also write the subject's colour, without the backing, and its alpha"),     \
+        {LM_OPTION("transfer", CHOICE, owner, transfer, "auto",                                    \
+                   "what integer inputs' codes mean; auto is as tagged, else sRGB"),               \
+         .choices = LM_TRANSFERS},                                                                 \
+        LM_JSON_OPTION(owner), LM_THREADS_OPTION(owner)
+
+enum { LM_MOST_MATTE_INPUTS = 5 };
+
+/* Fill in the paths; one that is NULL is left out. */
+typedef struct {
+    const char *paths[LM_MOST_MATTE_INPUTS];
+    const char *matte, *foreground; /* the outputs */
+    lm_frame frames[LM_MOST_MATTE_INPUTS];
+} lm_matte_files;
+
+/* Checks the outputs' names, opens the inputs, and notes any curve that had to be assumed. */
+lm_status lm_matte_files_open(lm_matte_files *files, lm_transfer transfer, int threads,
+                              lm_error *err) LM_CHECKED;
+void lm_matte_files_free(lm_matte_files *files);
+/* NULL if it was left out. */
+const lm_frame *lm_matte_files_input(const lm_matte_files *files, int index);
+/* How the inputs were read: "linear", "srgb", "tagged", or "mixed" if not all alike. */
+const char *lm_matte_files_curve(const lm_matte_files *files);
+/* Writes the matte, and if it is wanted, the foreground that the takes show. */
+lm_status lm_matte_files_write(const lm_matte_files *files, const lm_image *alpha,
+                               const lm_take *takes, int count, lm_error *err) LM_CHECKED;
+
+#endif
