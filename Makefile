@@ -12,12 +12,12 @@ CXXFLAGS ?= $(CFLAGS)
 JOBS := -j$(shell nproc)
 
 FOLDERS := $(wildcard core formats splits store matting relight gen audit api)
-PACKAGES := hdf5 libzstd libdeflate libtiff-4 libpng libjpeg lcms2 OpenEXR yaml-0.1 jansson libxxhash
+PACKAGES := hdf5 libzstd libdeflate libtiff-4 libpng libjpeg lcms2 OpenEXR yaml-0.1 jansson libxxhash assimp
 
 # Evaluated when first used, which is after set-up has installed the packages.
 INCLUDES = $(eval INCLUDES := -I. -D_GNU_SOURCE \
     $$(patsubst -I%,-isystem %,$$(shell pkg-config --cflags $(PACKAGES))))$(INCLUDES)
-LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -ltinyexr -lstdc++ -lm
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -ltinyexr -lembree3 -lstdc++ -lm
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wno-missing-field-initializers
 # Only kernels may fuse a multiply and an add, so all else gives the same bits on every processor.
 COMMON = $(INCLUDES) $(WARNINGS) $(WERROR) -fopenmp -fPIC -fvisibility=hidden -fno-math-errno \

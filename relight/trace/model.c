@@ -1,18 +1,43 @@
 #include "relight/trace/model.h"
 
+#include "core/geometry.h"
+
 void lm_model_free(lm_model *model) {
-    for (lm_surface *s = model->surfaces; s < model->surfaces + model->surface_count; s++) {
-        free(s->positions);
-        free(s->normals);
-        free(s->uvs);
-        free(s->colours);
-        free(s->triangles);
-        lm_image_free(&s->material.texture);
-        lm_image_free(&s->material.normal_map);
-    }
+    for (int i = 0; i < model->surface_count; i++)
+        lm_surface_free(&model->surfaces[i]);
     for (lm_hair *hair = model->hairs; hair < model->hairs + model->hair_count; hair++) {
         free(hair->points);
         free(hair->colours);
     }
     *model = (lm_model){0};
+}
+
+static void widen(lm_box *box, const float point[3]) {
+    for (int k = 0; k < 3; k++) {
+        box->low[k] = LM_MIN(box->low[k], point[k]);
+        box->high[k] = LM_MAX(box->high[k], point[k]);
+    }
+}
+
+lm_box lm_model_hair_bounds(const lm_model *model) {
+    lm_box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (const lm_hair *hair = model->hairs; hair < model->hairs + model->hair_count; hair++)
+        for (size_t i = 0; i < (size_t)hair->strand_count * hair->points_each; i++)
+            widen(&box, hair->points[i]);
+    return box;
+}
+
+lm_box lm_model_bounds(const lm_model *model) {
+    lm_box box = lm_model_hair_bounds(model);
+    for (const lm_surface *s = model->surfaces; s < model->surfaces + model->surface_count; s++)
+        for (int i = 0; i < s->vertex_count; i++)
+            widen(&box, s->positions[i]);
+    return box;
+}
+
+float lm_box_extent(const lm_box *box) {
+    float longest = -1;
+    for (int k = 0; k < 3; k++)
+        longest = LM_MAX(longest, box->high[k] - box->low[k]);
+    return longest;
 }

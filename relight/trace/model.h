@@ -3,26 +3,7 @@
 #ifndef LM_RELIGHT_TRACE_MODEL_H
 #define LM_RELIGHT_TRACE_MODEL_H
 
-#include "core/image.h"
-
-/* A diffuse base under a specular lobe. */
-typedef struct {
-    float colour[3];     /* linear; multiplies the texture and the vertices' colours */
-    lm_image texture;    /* RGB; may be empty. v = 0 is its bottom row */
-    lm_image normal_map; /* in tangent space; may be empty */
-    float specular;      /* reflectance at normal incidence: 0.028 for skin, 1 for a mirror */
-    float roughness;     /* 0 to 1 */
-} lm_material;
-
-typedef struct {
-    int vertex_count, triangle_count;
-    float (*positions)[3];
-    float (*normals)[3];
-    float (*uvs)[2];     /* may be NULL */
-    float (*colours)[3]; /* may be NULL */
-    uint32_t (*triangles)[3];
-    lm_material material;
-} lm_surface;
+#include "formats/mesh.h"
 
 /* Strands are uniform cubic B-splines, all with the same number of control points. */
 typedef struct {
@@ -40,5 +21,16 @@ typedef struct {
 } lm_model;
 
 void lm_model_free(lm_model *model);
+
+/* Empty if `low` is above `high`. */
+typedef struct {
+    float low[3], high[3];
+} lm_box;
+
+/* Of the surfaces and hair together, and of the hair alone. */
+lm_box lm_model_bounds(const lm_model *model);
+lm_box lm_model_hair_bounds(const lm_model *model);
+/* The longest side; negative if the box is empty. */
+float lm_box_extent(const lm_box *box);
 
 #endif

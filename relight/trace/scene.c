@@ -1,0 +1,128 @@
+#include "relight/trace/scene.h"
+
+#include <embree3/rtcore.h>
+
+#include "relight/trace/surface.h"
+
+void lm_scene_free(lm_scene *scene) {
+    if (scene->surfaces)
+        rtcReleaseScene(scene->surfaces);
+    if (scene->strands)
+        rtcReleaseScene(scene->strands);
+    if (scene->device)
+        rtcReleaseDevice(scene->device);
+    lm_veil_free(&scene->veil);
+    *scene = (lm_scene){0};
+}
+
+static void attach(RTCScene scene, RTCGeometry geometry, int id) {
+    rtcCommitGeometry(geometry);
+    rtcAttachGeometryByID(scene, geometry, id);
+    rtcReleaseGeometry(geometry);
+}
+
+static void add_surface(lm_scene *scene, int id) {
+    const lm_surface *surface = &scene->model->surfaces[id];
+    RTCGeometry geometry = rtcNewGeometry(scene->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
+                               surface->positions, 0, sizeof *surface->positions, surface->vertex_count);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
+                               surface->triangles, 0, sizeof *surface->triangles, surface->triangle_count);
+    attach(scene->surfaces, geometry, id);
+}
+
+static void add_hair(lm_scene *scene, int id) {
+    const lm_hair *hair = &scene->model->hairs[id];
+    size_t each = hair->points_each - 3, count = hair->strand_count * each;
+    RTCGeometry geometry = rtcNewGeometry(scene->device, RTC_GEOMETRY_TYPE_FLAT_BSPLINE_CURVE);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT4, hair->points,
+                               0, sizeof *hair->points, (size_t)hair->strand_count * hair->points_each);
+    uint32_t *starts = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT,
+                                               sizeof *starts, count);
+    for (size_t i = 0; starts && i < count; i++)
+        starts[i] = (uint32_t)(i / each * hair->points_each + i % each);
+    attach(scene->strands, geometry, id);
+}
+
+lm_status lm_scene_create(const lm_model *model, lm_scene *scene, lm_error *err) {
+    scene->model = model;
+    scene->bounds = lm_model_bounds(model);
+    if (!(lm_box_extent(&scene->bounds) > 0))
+        return LM_FAIL(err, LM_BAD_DATA, "the model has no size; export it again");
+    scene->clearance = 2e-4 * lm_box_extent(&scene->bounds);
+    /* One thread builds the same tree every time, and so breaks ties between hits the same way. */
+    scene->device = rtcNewDevice("threads=1");
+    if (!scene->device)
+        return LM_FAIL(err, LM_SYSTEM, "Embree does not start on this processor");
+    scene->surfaces = rtcNewScene(scene->device);
+    scene->strands = rtcNewScene(scene->device);
+    /* Otherwise a ray may slip between two triangles, and leave a pinhole in the matte. */
+    rtcSetSceneFlags(scene->surfaces, RTC_SCENE_FLAG_ROBUST);
+    for (int i = 0; i < model->surface_count; i++)
+        add_surface(scene, i);
+    for (int i = 0; i < model->hair_count; i++)
+        if (model->hairs[i].strand_count > 0)
+            add_hair(scene, i);
+    rtcCommitScene(scene->surfaces);
+    rtcCommitScene(scene->strands);
+    enum RTCError failure = rtcGetDeviceError(scene->device);
+    if (failure == RTC_ERROR_OUT_OF_MEMORY)
+        return LM_FAIL_MEMORY(err);
+    if (failure != RTC_ERROR_NONE)
+        return LM_FAIL(err, LM_BAD_DATA, "Embree refuses the model, with error %d", failure);
+    return lm_veil_create(model, &scene->veil, err);
+}
+
+static struct RTCRay make_ray(lm_vec3 origin, lm_vec3 direction) {
+    return (struct RTCRay){.org_x = (float)origin.x, .org_y = (float)origin.y, .org_z = (float)origin.z,
+                           .dir_x = (float)direction.x, .dir_y = (float)direction.y,
+                           .dir_z = (float)direction.z, .tfar = INFINITY, .mask = ~0u};
+}
+
+/* Replaces the query's hit if there is a nearer one. */
+static bool intersect(RTCScene scene, struct RTCRayHit *query) {
+    struct RTCIntersectContext context;
+    rtcInitIntersectContext(&context);
+    float before = query->ray.tfar;
+    rtcIntersect1(scene, &context, query);
+    return query->ray.tfar < before;
+}
+
+bool lm_scene_hit(const lm_scene *scene, lm_vec3 origin, lm_vec3 direction, lm_point *point) {
+    struct RTCRayHit query = {make_ray(origin, direction), {.geomID = RTC_INVALID_GEOMETRY_ID}};
+    bool surface = intersect(scene->surfaces, &query);
+    bool strand = scene->model->hair_count && intersect(scene->strands, &query);
+    if (!surface && !strand)
+        return false;
+    const struct RTCHit *hit = &query.hit;
+    *point = (lm_point){.position = lm_vec3_add(origin, lm_vec3_scale(direction, query.ray.tfar)),
+                        .view = lm_vec3_scale(direction, -1)};
+    if (strand)
+        lm_strand_describe(&scene->model->hairs[hit->geomID], hit->primID, hit->u, point);
+    else
+        lm_surface_describe(&scene->model->surfaces[hit->geomID], hit->primID, hit->u, hit->v, point);
+    return true;
+}
+
+static lm_vec3 lift(const lm_scene *scene, lm_vec3 position, lm_vec3 smooth) {
+    return lm_vec3_add(position, lm_vec3_scale(smooth, scene->clearance));
+}
+
+/* Bends a grazing ray off the surface, whose facets would otherwise show along the terminator. */
+static lm_vec3 bend(lm_vec3 direction, lm_vec3 smooth) {
+    double lacking = 0.12 - lm_vec3_dot(direction, smooth);
+    return lacking > 0 ? lm_vec3_unit(lm_vec3_add(direction, lm_vec3_scale(smooth, lacking))) : direction;
+}
+
+bool lm_scene_bounce(const lm_scene *scene, const lm_point *from, lm_vec3 direction, lm_point *point) {
+    return lm_vec3_dot(direction, from->smooth) > 0 &&
+           lm_scene_hit(scene, lift(scene, from->position, from->smooth), bend(direction, from->smooth), point);
+}
+
+bool lm_scene_sees(const lm_scene *scene, lm_vec3 position, lm_vec3 smooth, lm_vec3 direction) {
+    struct RTCRay ray = make_ray(lift(scene, position, smooth), bend(direction, smooth));
+    struct RTCIntersectContext context;
+    rtcInitIntersectContext(&context);
+    rtcOccluded1(scene->surfaces, &context, &ray);
+    return ray.tfar > 0;
+}

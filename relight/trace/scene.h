@@ -1,0 +1,28 @@
+/* A model made ready for rays, through Embree. Threads may share a scene. */
+#ifndef LM_RELIGHT_TRACE_SCENE_H
+#define LM_RELIGHT_TRACE_SCENE_H
+
+#include "relight/trace/veil.h"
+
+/* Start it zeroed, and free it even if creating it fails. */
+typedef struct {
+    const lm_model *model; /* borrowed */
+    lm_box bounds;
+    double clearance; /* how far off a surface a ray starts */
+    lm_veil veil;
+    struct RTCDeviceTy *device;
+    struct RTCSceneTy *surfaces, *strands;
+} lm_scene;
+
+lm_status lm_scene_create(const lm_model *model, lm_scene *scene, lm_error *err) LM_CHECKED;
+void lm_scene_free(lm_scene *scene);
+
+/* The first surface or strand along a unit vector. */
+bool lm_scene_hit(const lm_scene *scene, lm_vec3 origin, lm_vec3 direction, lm_point *point);
+/* The same for a ray that leaves a surface; none goes through it. */
+bool lm_scene_bounce(const lm_scene *scene, const lm_point *from, lm_vec3 direction, lm_point *point);
+/* Whether no surface lies between a point and a distant light. Hair is the veil's business.
+ * `smooth` is the normal there, or zero on a strand. */
+bool lm_scene_sees(const lm_scene *scene, lm_vec3 position, lm_vec3 smooth, lm_vec3 direction);
+
+#endif
