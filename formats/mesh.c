@@ -112,8 +112,10 @@ static lm_status read_slot(const mesh_file *file, const struct aiMaterial *mater
     if (slot->given) {
         LM_TRY(lm_picture_read(slot->given, &reading, &picture, err));
         if (slot->data && !holds_normals(&picture.image))
-            return LM_FAIL(err, LM_BAD_DATA, "%s: not a tangent-space normal map, which is mostly "
-                           "blue; bake one, or leave it out", slot->given);
+            return LM_FAIL(err, LM_BAD_DATA,
+                           "%s: not a tangent-space normal map, which is mostly "
+                           "blue; bake one, or leave it out",
+                           slot->given);
     } else if (name.length) {
         lm_status status = read_named(file, name.data, &reading, &picture, err);
         if (status != LM_OK) {
@@ -135,15 +137,22 @@ static lm_status read_material(const mesh_file *file, const lm_mesh_options *opt
                                const struct aiMesh *mesh, lm_material *out, lm_error *err) {
     const struct aiMaterial *material = file->scene->mMaterials[mesh->mMaterialIndex];
     const picture_slot colour = {{aiTextureType_BASE_COLOR, aiTextureType_DIFFUSE},
-        options->texture, "texture", {"color", "colour", "albedo", "diffuse"}};
+                                 options->texture,
+                                 "texture",
+                                 {"color", "colour", "albedo", "diffuse"}};
     const picture_slot normal = {{aiTextureType_NORMALS, aiTextureType_HEIGHT},
-        options->normal_map, "normal-map", {"normal"}, .data = true};
+                                 options->normal_map,
+                                 "normal-map",
+                                 {"normal"},
+                                 .data = true};
     if (mesh->mTextureCoords[0]) {
         LM_TRY(read_slot(file, material, &colour, &out->texture, err));
         LM_TRY(read_slot(file, material, &normal, &out->normal_map, err));
     } else if (options->texture || options->normal_map) {
-        return LM_FAIL(err, LM_BAD_DATA, "%s: it has no texture coordinates; export it with them, "
-                       "or leave out the pictures", file->path);
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s: it has no texture coordinates; export it with them, "
+                       "or leave out the pictures",
+                       file->path);
     }
     /* Only glTF means its colour as a factor; elsewhere it is what shows without a picture. */
     struct aiColor4D tint = {1, 1, 1, 1};
@@ -201,8 +210,10 @@ static lm_status read_surfaces(const mesh_file *file, const lm_mesh_options *opt
         LM_TRY(read_material(file, options, mesh, &surface->material, err));
     }
     if (*count == 0)
-        return LM_FAIL(err, LM_BAD_DATA, "%s: it has no faces; points and lines must be meshed "
-                       "first", file->path);
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s: it has no faces; points and lines must be meshed "
+                       "first",
+                       file->path);
     return LM_OK;
 }
 
@@ -217,13 +228,15 @@ lm_status lm_mesh_read(const char *path, const lm_mesh_options *options, lm_surf
     LM_AUTO_FREE char *folder = lm_path_folder(path);
     if (!folder)
         return LM_FAIL_MEMORY(err);
-    const struct aiScene *scene = aiImportFile(
-        path, aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_SortByPType |
-                  aiProcess_PreTransformVertices | aiProcess_GenSmoothNormals |
-                  aiProcess_JoinIdenticalVertices);
+    const struct aiScene *scene =
+        aiImportFile(path, aiProcess_ValidateDataStructure | aiProcess_Triangulate |
+                               aiProcess_SortByPType | aiProcess_PreTransformVertices |
+                               aiProcess_GenSmoothNormals | aiProcess_JoinIdenticalVertices);
     if (!scene)
-        return LM_FAIL(err, LM_BAD_DATA, "%s: not a mesh that can be read (%.200s); export it as "
-                       "OBJ, GLB or PLY", path, aiGetErrorString());
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s: not a mesh that can be read (%.200s); export it as "
+                       "OBJ, GLB or PLY",
+                       path, aiGetErrorString());
     mesh_file file = {path, folder, scene, options->flip};
     lm_status status = read_surfaces(&file, options, surfaces, capacity, count, err);
     aiReleaseImport(scene);

@@ -10,9 +10,10 @@ static double importance(const float *texel) {
 
 lm_status lm_environment_create(const lm_image *map, lm_mat3 to_map, lm_environment *environment,
                                 lm_error *err) {
-    *environment = (lm_environment){map, to_map, lm_mat3_transpose(to_map),
-        lm_alloc((size_t)(map->width + 1) * map->height, sizeof(double)),
-        lm_alloc(map->height + 1, sizeof(double))};
+    *environment =
+        (lm_environment){map, to_map, lm_mat3_transpose(to_map),
+                         lm_alloc((size_t)(map->width + 1) * map->height, sizeof(double)),
+                         lm_alloc(map->height + 1, sizeof(double))};
     if (!environment->columns || !environment->rows)
         return LM_FAIL_MEMORY(err);
     environment->rows[0] = 0;
@@ -21,7 +22,8 @@ lm_status lm_environment_create(const lm_image *map, lm_mat3 to_map, lm_environm
         sums[0] = 0;
         for (int x = 0; x < map->width; x++)
             sums[x + 1] = sums[x] + importance(lm_image_at(map, x, y));
-        environment->rows[y + 1] = environment->rows[y] +
+        environment->rows[y + 1] =
+            environment->rows[y] +
             sums[map->width] * lm_sphere_texel_area(y, map->width, map->height);
     }
     return LM_OK;
@@ -35,7 +37,8 @@ void lm_environment_free(lm_environment *environment) {
 
 static lm_arrival from_texel(const lm_environment *environment, lm_vec3 direction, int x, int y) {
     const float *texel = lm_image_at(environment->map, x, y);
-    return (lm_arrival){direction, texel, importance(texel) / environment->rows[environment->map->height]};
+    return (lm_arrival){direction, texel,
+                        importance(texel) / environment->rows[environment->map->height]};
 }
 
 lm_arrival lm_environment_at(const lm_environment *environment, lm_vec3 direction) {
@@ -60,8 +63,10 @@ lm_arrival lm_environment_draw(const lm_environment *environment, const double d
     const lm_image *map = environment->map;
     double down, across;
     int y = invert(environment->rows, map->height, drawn[0], &down);
-    int x = invert(environment->columns + (size_t)y * (map->width + 1), map->width, drawn[1], &across);
+    int x =
+        invert(environment->columns + (size_t)y * (map->width + 1), map->width, drawn[1], &across);
     double top = cos(LM_PI * y / map->height), bottom = cos(LM_PI * (y + 1) / map->height);
-    lm_vec3 direction = lm_sphere_direction((x + across) / map->width, acos(top + (bottom - top) * down) / LM_PI);
+    lm_vec3 direction =
+        lm_sphere_direction((x + across) / map->width, acos(top + (bottom - top) * down) / LM_PI);
     return from_texel(environment, lm_mat3_apply(&environment->from_map, direction), x, y);
 }

@@ -10,8 +10,10 @@ static double lobe_width(const lm_point *point) {
 /* About what the specular lobe reflects in all, which the diffuse base does not get. */
 static double specular_share(const lm_point *point) {
     double away = 1 - LM_CLAMP(lm_vec3_dot(point->normal, point->view), 0, 1);
-    double grazing = LM_MIN(50 * point->specular, 1) * (1 - point->roughness) * (1 - point->roughness);
-    return point->specular + LM_MAX(grazing - point->specular, 0) * away * away * away * away * away;
+    double grazing =
+        LM_MIN(50 * point->specular, 1) * (1 - point->roughness) * (1 - point->roughness);
+    return point->specular +
+           LM_MAX(grazing - point->specular, 0) * away * away * away * away * away;
 }
 
 void lm_points_set(lm_points *points, int lane, const lm_point *point) {
@@ -28,6 +30,17 @@ void lm_points_set(lm_points *points, int lane, const lm_point *point) {
     points->strand[lane] = point->strand;
 }
 
+lm_point lm_points_get(const lm_points *points, int lane) {
+    return (lm_point){
+        lm_batch3_get(points->position, lane),
+        lm_batch3_get(points->view, lane),
+        lm_batch3_get(points->normal, lane),
+        lm_batch3_get(points->smooth, lane),
+        {points->diffuse[0][lane], points->diffuse[1][lane], points->diffuse[2][lane]},
+        .softness = points->wrap[lane] / LM_WRAP,
+        .strand = points->strand[lane] > 0};
+}
+
 void lm_frame_around(lm_vec3 axis, lm_vec3 *first, lm_vec3 *second) {
     lm_vec3 other = fabs(axis.x) < 0.6 ? (lm_vec3){1, 0, 0} : (lm_vec3){0, 1, 0};
     *first = lm_vec3_unit(lm_vec3_cross(other, axis));
@@ -39,7 +52,8 @@ static lm_vec3 around(lm_vec3 axis, double cosine, double turns) {
     lm_frame_around(axis, &first, &second);
     double sine = sqrt(LM_MAX(1 - cosine * cosine, 0));
     float angle = (float)(2 * LM_PI * turns);
-    lm_vec3 across = lm_vec3_add(lm_vec3_scale(first, cosf(angle)), lm_vec3_scale(second, sinf(angle)));
+    lm_vec3 across =
+        lm_vec3_add(lm_vec3_scale(first, cosf(angle)), lm_vec3_scale(second, sinf(angle)));
     return lm_vec3_add(lm_vec3_scale(axis, cosine), lm_vec3_scale(across, sine));
 }
 

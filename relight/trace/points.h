@@ -40,13 +40,15 @@ static inline lm_vec3 lm_batch3_get(const lm_batch3 batch, int lane) {
     return (lm_vec3){batch[0][lane], batch[1][lane], batch[2][lane]};
 }
 void lm_points_set(lm_points *points, int lane, const lm_point *point);
+/* The diffuse part of a point that was set. */
+lm_point lm_points_get(const lm_points *points, int lane);
 
 /* The light that falls on a batch, from one direction a point. */
 typedef struct {
-    lm_batch3 direction;       /* towards the light */
-    float depth[LM_BATCH];     /* the optical depth of the hair in the way */
-    float extinction[3];       /* how much of that depth each channel feels */
-    float radius;              /* the light's angular radius, which widens highlights */
+    lm_batch3 direction;   /* towards the light */
+    float depth[LM_BATCH]; /* the optical depth of the hair in the way */
+    float extinction[3];   /* how much of that depth each channel feels */
+    float radius;          /* the light's angular radius, which widens highlights */
 } lm_incident;
 
 typedef struct {

@@ -8,7 +8,8 @@ typedef struct {
 } lanes;
 
 LM_INLINE lm_vf3 load(const lm_batch3 batch, int at) {
-    return (lm_vf3){lm_vf_load(batch[0] + at), lm_vf_load(batch[1] + at), lm_vf_load(batch[2] + at)};
+    return (lm_vf3){lm_vf_load(batch[0] + at), lm_vf_load(batch[1] + at),
+                    lm_vf_load(batch[2] + at)};
 }
 
 LM_INLINE lm_vf at_least(lm_vf v, float low) {
@@ -29,9 +30,11 @@ LM_INLINE lm_vf fresnel(const lanes *p) {
 
 /* GGX, with Smith's height-correlated masking. */
 LM_INLINE lm_vf highlight(const lanes *p, lm_vf alpha_squared) {
-    lm_vf3 n = p->normal, half = {p->light.x + p->view.x, p->light.y + p->view.y, p->light.z + p->view.z};
+    lm_vf3 n = p->normal,
+           half = {p->light.x + p->view.x, p->light.y + p->view.y, p->light.z + p->view.z};
     /* The cross product keeps the precision that one minus a squared cosine would lose. */
-    lm_vf3 off = {n.y * half.z - n.z * half.y, n.z * half.x - n.x * half.z, n.x * half.y - n.y * half.x};
+    lm_vf3 off = {n.y * half.z - n.z * half.y, n.z * half.x - n.x * half.z,
+                  n.x * half.y - n.y * half.x};
     lm_vf sine_squared = lm_vf3_dot(off, off) / at_least(lm_vf3_dot(half, half), 1e-12f);
     lm_vf spread = sine_squared + (1 - sine_squared) * alpha_squared;
     lm_vf in = at_least(lm_vf3_dot(n, p->light), 0), out = at_least(lm_vf3_dot(n, p->view), 1e-3f);
@@ -46,7 +49,8 @@ LM_INLINE lm_vf soft_cosine(lm_vf cosine, lm_vf wrap) {
     return (at_least(cosine, 0) + near * near / at_least(4 * wrap, 1e-6f)) * (1 - wrap * wrap / 3);
 }
 
-LM_INLINE void shade_surface(const lanes *p, const lm_points *points, int at, float radius, lm_vf out[3]) {
+LM_INLINE void shade_surface(const lanes *p, const lm_points *points, int at, float radius,
+                             lm_vf out[3]) {
     static const float reach[3] = {1, 0.55f, 0.4f};
     lm_vf wrap = lm_vf_load(points->wrap + at), cosine = lm_vf3_dot(p->normal, p->light);
     /* A bump that faces the light is still dark on the far side of the head. */
@@ -62,8 +66,9 @@ LM_INLINE lm_vf lobe(lm_vf x, float width) {
     return decay(x * x * (0.5f / (width * width))) * (1.2533141f / width);
 }
 
-/* Marschner's three lobes, seen from afar: reflected, transmitted, and reflected inside, each tilted
- * by the cuticle's scales. A broad fourth stands for what neighbouring strands scatter back. */
+/* Marschner's three lobes, seen from afar: reflected, transmitted, and reflected inside, each
+ * tilted by the cuticle's scales. A broad fourth stands for what neighbouring strands scatter back.
+ */
 LM_INLINE void shade_strand(const lanes *p, lm_vf out[3]) {
     lm_vf in = lm_vf3_dot(p->normal, p->light), back = lm_vf3_dot(p->normal, p->view);
     lm_vf across = at_least(1 - in * in, 0), facing = lm_vf3_dot(p->light, p->view);

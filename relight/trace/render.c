@@ -35,7 +35,8 @@ static void gather(paths *p, const lm_arrival arrivals[LM_BATCH]) {
     bool lit[LM_BATCH];
     for (int i = 0; i < LM_BATCH; i++) {
         const lm_point *point = &p->points[i];
-        lit[i] = p->alive[i] && lm_vec3_dot(point->smooth, arrivals[i].direction) >= -p->batch.wrap[i] &&
+        lit[i] = p->alive[i] &&
+                 lm_vec3_dot(point->smooth, arrivals[i].direction) >= -p->batch.wrap[i] &&
                  lm_scene_sees(p->scene, point->position, point->smooth, arrivals[i].direction);
         if (!lit[i])
             continue;
@@ -47,9 +48,11 @@ static void gather(paths *p, const lm_arrival arrivals[LM_BATCH]) {
     for (int i = 0; i < LM_BATCH; i++) {
         if (!lit[i])
             continue;
-        double density = arrivals[i].density + lm_point_density(&p->points[i], arrivals[i].direction);
+        double density =
+            arrivals[i].density + lm_point_density(&p->points[i], arrivals[i].direction);
         for (int c = 0; c < 3; c++)
-            p->sum[c] += p->throughput[i][c] * shaded[c][i] * arrivals[i].radiance[c] / (LM_PI * density);
+            p->sum[c] +=
+                p->throughput[i][c] * shaded[c][i] * arrivals[i].radiance[c] / (LM_PI * density);
     }
 }
 
@@ -80,7 +83,8 @@ static void advance(paths *p, int bounce, const lm_arrival arrivals[LM_BATCH]) {
 }
 
 static void follow(paths *p) {
-    for (int bounce = 0; bounce < MAX_BOUNCES && memchr(p->alive, true, sizeof p->alive); bounce++) {
+    for (int bounce = 0; bounce < MAX_BOUNCES && memchr(p->alive, true, sizeof p->alive);
+         bounce++) {
         lm_arrival by_light[LM_BATCH] = {0}, by_point[LM_BATCH] = {0};
         for (int i = 0; i < LM_BATCH; i++) {
             if (!p->alive[i])
@@ -98,7 +102,8 @@ static void follow(paths *p) {
     }
 }
 
-static void render_pixel(paths *p, const lm_viewpoint *viewpoint, int x, int y, int samples, float *rgba) {
+static void render_pixel(paths *p, const lm_viewpoint *viewpoint, int x, int y, int samples,
+                         float *rgba) {
     p->random = lm_random_at(lm_random_at((lm_random){0}, y), x);
     lm_lattice within = lm_lattice_create(samples, &p->random);
     for (int k = 0; k < 2; k++)
@@ -106,8 +111,9 @@ static void render_pixel(paths *p, const lm_viewpoint *viewpoint, int x, int y, 
     memset(p->sum, 0, sizeof p->sum);
     for (p->first = 0; p->first < samples; p->first += LM_BATCH) {
         for (int i = 0; i < LM_BATCH; i++) {
-            p->alive[i] = p->first + i < samples &&
-                          lm_viewpoint_hit(viewpoint, p->scene, x, y, &within, p->first + i, &p->points[i]);
+            p->alive[i] =
+                p->first + i < samples &&
+                lm_viewpoint_hit(viewpoint, p->scene, x, y, &within, p->first + i, &p->points[i]);
             p->sum[3] += p->alive[i];
             p->throughput[i][0] = p->throughput[i][1] = p->throughput[i][2] = 1;
         }

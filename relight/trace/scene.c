@@ -25,9 +25,11 @@ static void add_surface(lm_scene *scene, int id) {
     const lm_surface *surface = &scene->model->surfaces[id];
     RTCGeometry geometry = rtcNewGeometry(scene->device, RTC_GEOMETRY_TYPE_TRIANGLE);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
-                               surface->positions, 0, sizeof *surface->positions, surface->vertex_count);
+                               surface->positions, 0, sizeof *surface->positions,
+                               surface->vertex_count);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
-                               surface->triangles, 0, sizeof *surface->triangles, surface->triangle_count);
+                               surface->triangles, 0, sizeof *surface->triangles,
+                               surface->triangle_count);
     attach(scene->surfaces, geometry, id);
 }
 
@@ -36,7 +38,8 @@ static void add_hair(lm_scene *scene, int id) {
     size_t each = hair->points_each - 3, count = hair->strand_count * each;
     RTCGeometry geometry = rtcNewGeometry(scene->device, RTC_GEOMETRY_TYPE_FLAT_BSPLINE_CURVE);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT4, hair->points,
-                               0, sizeof *hair->points, (size_t)hair->strand_count * hair->points_each);
+                               0, sizeof *hair->points,
+                               (size_t)hair->strand_count * hair->points_each);
     uint32_t *starts = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT,
                                                sizeof *starts, count);
     for (size_t i = 0; starts && i < count; i++)
@@ -74,9 +77,14 @@ lm_status lm_scene_create(const lm_model *model, lm_scene *scene, lm_error *err)
 }
 
 static struct RTCRay make_ray(lm_vec3 origin, lm_vec3 direction) {
-    return (struct RTCRay){.org_x = (float)origin.x, .org_y = (float)origin.y, .org_z = (float)origin.z,
-                           .dir_x = (float)direction.x, .dir_y = (float)direction.y,
-                           .dir_z = (float)direction.z, .tfar = INFINITY, .mask = ~0u};
+    return (struct RTCRay){.org_x = (float)origin.x,
+                           .org_y = (float)origin.y,
+                           .org_z = (float)origin.z,
+                           .dir_x = (float)direction.x,
+                           .dir_y = (float)direction.y,
+                           .dir_z = (float)direction.z,
+                           .tfar = INFINITY,
+                           .mask = ~0u};
 }
 
 /* Replaces the query's hit if there is a nearer one. */
@@ -100,7 +108,8 @@ bool lm_scene_hit(const lm_scene *scene, lm_vec3 origin, lm_vec3 direction, lm_p
     if (strand)
         lm_strand_describe(&scene->model->hairs[hit->geomID], hit->primID, hit->u, point);
     else
-        lm_surface_describe(&scene->model->surfaces[hit->geomID], hit->primID, hit->u, hit->v, point);
+        lm_surface_describe(&scene->model->surfaces[hit->geomID], hit->primID, hit->u, hit->v,
+                            point);
     return true;
 }
 
@@ -111,12 +120,15 @@ static lm_vec3 lift(const lm_scene *scene, lm_vec3 position, lm_vec3 smooth) {
 /* Bends a grazing ray off the surface, whose facets would otherwise show along the terminator. */
 static lm_vec3 bend(lm_vec3 direction, lm_vec3 smooth) {
     double lacking = 0.12 - lm_vec3_dot(direction, smooth);
-    return lacking > 0 ? lm_vec3_unit(lm_vec3_add(direction, lm_vec3_scale(smooth, lacking))) : direction;
+    return lacking > 0 ? lm_vec3_unit(lm_vec3_add(direction, lm_vec3_scale(smooth, lacking)))
+                       : direction;
 }
 
-bool lm_scene_bounce(const lm_scene *scene, const lm_point *from, lm_vec3 direction, lm_point *point) {
+bool lm_scene_bounce(const lm_scene *scene, const lm_point *from, lm_vec3 direction,
+                     lm_point *point) {
     return lm_vec3_dot(direction, from->smooth) > 0 &&
-           lm_scene_hit(scene, lift(scene, from->position, from->smooth), bend(direction, from->smooth), point);
+           lm_scene_hit(scene, lift(scene, from->position, from->smooth),
+                        bend(direction, from->smooth), point);
 }
 
 bool lm_scene_sees(const lm_scene *scene, lm_vec3 position, lm_vec3 smooth, lm_vec3 direction) {

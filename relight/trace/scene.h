@@ -20,7 +20,8 @@ void lm_scene_free(lm_scene *scene);
 /* The first surface or strand along a unit vector. */
 bool lm_scene_hit(const lm_scene *scene, lm_vec3 origin, lm_vec3 direction, lm_point *point);
 /* The same for a ray that leaves a surface; none goes through it. */
-bool lm_scene_bounce(const lm_scene *scene, const lm_point *from, lm_vec3 direction, lm_point *point);
+bool lm_scene_bounce(const lm_scene *scene, const lm_point *from, lm_vec3 direction,
+                     lm_point *point);
 /* Whether no surface lies between a point and a distant light. Hair is the veil's business.
  * `smooth` is the normal there, or zero on a strand. */
 bool lm_scene_sees(const lm_scene *scene, lm_vec3 position, lm_vec3 smooth, lm_vec3 direction);

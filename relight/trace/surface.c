@@ -35,9 +35,10 @@ static lm_vec3 look_up(const lm_image *image, const float uv[2]) {
     return combine(rows[0], 1 - down, rows[1], down);
 }
 
-static lm_vec3 map_normal(const lm_surface *surface, const uint32_t corners[3], const lm_vec3 edges[2],
-                          const float uv[2], lm_vec3 normal) {
-    const float *a = surface->uvs[corners[0]], *b = surface->uvs[corners[1]], *c = surface->uvs[corners[2]];
+static lm_vec3 map_normal(const lm_surface *surface, const uint32_t corners[3],
+                          const lm_vec3 edges[2], const float uv[2], lm_vec3 normal) {
+    const float *a = surface->uvs[corners[0]], *b = surface->uvs[corners[1]],
+                *c = surface->uvs[corners[2]];
     double u1 = b[0] - a[0], v1 = b[1] - a[1], u2 = c[0] - a[0], v2 = c[1] - a[1];
     double side = u1 * v2 < u2 * v1 ? -1 : 1;
     lm_vec3 along_u = combine(edges[0], side * v2, edges[1], -side * v1);
@@ -46,7 +47,8 @@ static lm_vec3 map_normal(const lm_surface *surface, const uint32_t corners[3], 
     lm_vec3 across = lm_vec3_cross(normal, along_u);
     lm_vec3 code = look_up(&surface->material.normal_map, uv);
     double up = lm_vec3_dot(across, along_v) < 0 ? 0.5 - code.y : code.y - 0.5;
-    return unit_or(combine(combine(along_u, code.x - 0.5, across, up), 1, normal, code.z - 0.5), normal);
+    return unit_or(combine(combine(along_u, code.x - 0.5, across, up), 1, normal, code.z - 0.5),
+                   normal);
 }
 
 static void tint(float colour[3], lm_vec3 by) {
@@ -55,7 +57,8 @@ static void tint(float colour[3], lm_vec3 by) {
     colour[2] *= (float)by.z;
 }
 
-void lm_surface_describe(const lm_surface *surface, uint32_t triangle, float u, float v, lm_point *point) {
+void lm_surface_describe(const lm_surface *surface, uint32_t triangle, float u, float v,
+                         lm_point *point) {
     const lm_material *material = &surface->material;
     const uint32_t *corners = surface->triangles[triangle];
     lm_vec3 first = vector(surface->positions[corners[0]]);
@@ -64,7 +67,8 @@ void lm_surface_describe(const lm_surface *surface, uint32_t triangle, float u, 
     lm_vec3 flat = lm_vec3_cross(edges[0], edges[1]);
     /* More exact than a distance along the ray. */
     point->position = lm_vec3_add(first, combine(edges[0], u, edges[1], v));
-    point->normal = point->smooth = unit_or(interpolate(surface->normals, corners, u, v), unit_or(flat, point->view));
+    point->normal = point->smooth =
+        unit_or(interpolate(surface->normals, corners, u, v), unit_or(flat, point->view));
     for (int c = 0; c < 3; c++)
         point->colour[c] = material->colour[c];
     if (surface->colours)
@@ -96,8 +100,9 @@ void lm_strand_describe(const lm_hair *hair, uint32_t segment, float along, lm_p
     float before = (1 - along) * (1 - along) / 2, after = along * along / 2;
     lm_vec3 ends = combine(lm_vec3_sub(vector(p[1]), vector(p[0])), before,
                            lm_vec3_sub(vector(p[3]), vector(p[2])), after);
-    point->normal = unit_or(combine(ends, 1, lm_vec3_sub(vector(p[2]), vector(p[1])), 1 - before - after),
-                            (lm_vec3){0, 1, 0});
+    point->normal =
+        unit_or(combine(ends, 1, lm_vec3_sub(vector(p[2]), vector(p[1])), 1 - before - after),
+                (lm_vec3){0, 1, 0});
     for (int c = 0; c < 3; c++)
         point->colour[c] = hair->colours[strand][c];
     point->specular = keratin;

@@ -84,7 +84,8 @@ lm_status lm_veil_create(const lm_model *model, lm_veil *veil, lm_error *err) {
     double total = 1e-30, colour[3] = {0};
     for (const lm_hair *hair = model->hairs; hair < model->hairs + model->hair_count; hair++)
         for (size_t i = 0; i < (size_t)hair->strand_count; i++) {
-            double section = add_strand(veil, hair->points + i * hair->points_each, hair->points_each);
+            double section =
+                add_strand(veil, hair->points + i * hair->points_each, hair->points_each);
             total += section;
             for (int c = 0; c < 3; c++)
                 colour[c] += section * hair->colours[i][c];
@@ -93,7 +94,8 @@ lm_status lm_veil_create(const lm_model *model, lm_veil *veil, lm_error *err) {
         veil->extinction[c] = (float)(1 - 0.85 * pow(LM_MIN(colour[c] / total, 1), 0.4));
     for (int k = 1; k < 3; k++)
         for (int i = 0; i < LM_VEIL_NODES; i++)
-            veil->density[k][i % (SIDE * SIDE) * SIDE + i / (SIDE * SIDE)] = veil->density[k - 1][i];
+            veil->density[k][i % (SIDE * SIDE) * SIDE + i / (SIDE * SIDE)] =
+                veil->density[k - 1][i];
     return LM_OK;
 }
 

@@ -78,8 +78,10 @@ static void look_up(const lm_veil *veil, const lm_veil_shadow *shadow, const lm_
             part[i] = place - lm_vi_float(lm_vf_int(place));
         }
         const float *near = shadow->depths, *far = near + SLICE;
-        lm_vf depth = mix(mix(between(near, index, part[2]), between(near + SIDE, index, part[2]), part[1]),
-                          mix(between(far, index, part[2]), between(far + SIDE, index, part[2]), part[1]), part[0]);
+        lm_vf depth =
+            mix(mix(between(near, index, part[2]), between(near + SIDE, index, part[2]), part[1]),
+                mix(between(far, index, part[2]), between(far + SIDE, index, part[2]), part[1]),
+                part[0]);
         lm_vf_store(depths + at, lm_vf_select(crosses, depth, lm_vf_all(0)));
     }
 }

@@ -20,5 +20,6 @@ bool lm_viewpoint_hit(const lm_viewpoint *viewpoint, const lm_scene *scene, int 
     double within[2];
     lm_lattice_point(lattice, index, within);
     lm_vec3 ray = lm_camera_ray(&viewpoint->camera, x + within[0], y + within[1]);
-    return lm_scene_hit(scene, viewpoint->position, lm_vec3_unit(lm_mat3_apply(&viewpoint->rotation, ray)), point);
+    return lm_scene_hit(scene, viewpoint->position,
+                        lm_vec3_unit(lm_mat3_apply(&viewpoint->rotation, ray)), point);
 }

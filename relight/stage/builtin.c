@@ -1,0 +1,30 @@
+#include "relight/stage/builtin.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "relight/pack.h"
+#include "relight/stage/stage.h"
+
+_Static_assert((int)LM_BUILTIN_SUBJECTS <= (int)LM_BUILTIN_LOOKS, "each subject needs its looks");
+
+lm_status lm_builtin_pack(int index, const char *path, int threads, const lm_progress *progress,
+                          lm_error *err) {
+    LM_AUTO(lm_sitter) sitter = {0};
+    LM_TRY(lm_sitter_load("bust", &(lm_sitter_options){.looks = lm_looks_builtin(index)}, &sitter,
+                          err));
+    char person[LM_MAX_NAME];
+    snprintf(person, sizeof person, "builtin-%d", index);
+    lm_stage stage = {&sitter,
+                      person,
+                      LM_STAGE_LAMPS,
+                      .camera_count = 1,
+                      .rotations = {lm_mat3_pose(0, 0, 0)},
+                      .size = {LM_STAGE_SIDE, LM_STAGE_SIDE},
+                      .fov = LM_STAGE_FOV * LM_DEGREE,
+                      .samples = LM_STAGE_SAMPLES,
+                      .threads = threads};
+    lm_hash origin =
+        lm_hash_join(lm_hash_bytes(person, strlen(person)), (lm_hash){0, LM_BUILTIN_VERSION});
+    return lm_pack_write(path, origin, 1, lm_stage_view, &stage, threads, progress, err);
+}

@@ -1,0 +1,213 @@
+#include "relight/stage/patches.h"
+
+/* Patches along the model's longest side, and spare cells around them. */
+enum { ACROSS = 112, MARGIN = 2 };
+
+/* Cosines between normals: of patches that share bounced light, and of a point that trusts its
+ * patch's shadow. Creases and rims fail the second, and have small shadows of their own. */
+static const double FELLOW = 0.7, TRUSTING = 0.93;
+
+typedef struct {
+    const lm_scene *scene;
+    lm_patches *patches;
+    int sides[3];
+    int (*cells)[2]; /* the patch of surface, and of strands, in each cube of a grid */
+    lm_point *points;
+    size_t capacity;
+} builder;
+
+static void builder_free(builder *b) {
+    free(b->cells);
+    free(b->points);
+}
+
+void lm_patches_free(lm_patches *patches) {
+    lm_patch_lists *all[] = {&patches->neighbours, &patches->fellows, &patches->sources};
+    for (int i = 0; i < 3; i++) {
+        free(all[i]->starts);
+        free(all[i]->items);
+    }
+    free(patches->points);
+    *patches = (lm_patches){0};
+}
+
+/* `off_centre`, which may be NULL, gets the squared distance from the cell's middle. */
+static int find_cell(const builder *b, lm_vec3 position, double *off_centre) {
+    const double p[3] = {position.x, position.y, position.z};
+    int cell = 0;
+    double sum = 0;
+    for (int k = 0; k < 3; k++) {
+        double at = (p[k] - b->scene->bounds.low[k]) / b->patches->side + MARGIN;
+        int whole = (int)LM_CLAMP(at, 1, b->sides[k] - 2);
+        cell = cell * b->sides[k] + whole;
+        sum += (at - whole - 0.5) * (at - whole - 0.5);
+    }
+    if (off_centre)
+        *off_centre = sum;
+    return cell;
+}
+
+static int *patch_at(const builder *b, const lm_point *point) {
+    return &b->cells[find_cell(b, point->position, NULL)][point->strand];
+}
+
+/* Starts a patch with this point, unless its cell has one. */
+static lm_status claim(builder *b, const lm_point *point, lm_error *err) {
+    int *patch = patch_at(b, point);
+    if (*patch != LM_NO_PATCH)
+        return LM_OK;
+    LM_TRY(lm_reserve(&b->points, &b->capacity, b->patches->count + 1, sizeof *b->points, err));
+    *patch = b->patches->count++;
+    b->points[*patch] = *point;
+    return LM_OK;
+}
+
+/* The point nearest the middle of its cell stands for a patch. */
+static lm_status claim_batch(builder *b, const lm_sighted *batch, lm_error *err) {
+    for (int i = 0; i < batch->count; i++) {
+        lm_point point = lm_points_get(&batch->points, i);
+        LM_TRY(claim(b, &point, err));
+        lm_point *holder = &b->points[*patch_at(b, &point)];
+        double own, held;
+        find_cell(b, point.position, &own);
+        find_cell(b, holder->position, &held);
+        if (own < held)
+            *holder = point;
+    }
+    return LM_OK;
+}
+
+static void assign_batch(const builder *b, lm_sighted *batch, lm_random *random) {
+    for (int i = 0; i < batch->count; i++) {
+        lm_point point = lm_points_get(&batch->points, i);
+        int own = *patch_at(b, &point);
+        bool trusts = point.strand || lm_vec3_dot(point.smooth, b->points[own].smooth) > TRUSTING;
+        batch->shadow_patch[i] = trusts ? own : LM_NO_PATCH;
+        if (point.strand)
+            continue;
+        /* Taking bounced light from a patch a little way off hides the patches' borders. */
+        double half = b->patches->side / 2;
+        point.position.x += lm_random_uniform(random, -half, half);
+        point.position.y += lm_random_uniform(random, -half, half);
+        point.position.z += lm_random_uniform(random, -half, half);
+        int other = *patch_at(b, &point);
+        batch->bounce_patch[i] =
+            lm_vec3_dot(point.smooth, b->points[other].smooth) > FELLOW ? other : own;
+    }
+}
+
+static lm_status append(lm_patch_lists *lists, int item, lm_error *err) {
+    LM_TRY(lm_reserve(&lists->items, &lists->capacity, lists->count + 1, sizeof(int), err));
+    lists->items[lists->count++] = item;
+    return LM_OK;
+}
+
+static lm_status end_list(lm_patch_lists *lists, int patch, lm_error *err) {
+    LM_TRY(lm_reserve(&lists->starts, &lists->starts_capacity, patch + 2, sizeof(int), err));
+    lists->starts[0] = 0;
+    lists->starts[patch + 1] = (int)lists->count;
+    return LM_OK;
+}
+
+/* What a ray from a patch met. */
+typedef struct {
+    bool met;
+    lm_point point;
+} echo;
+
+static void sound(const builder *b, int patch, echo echoes[LM_PATCH_RAYS]) {
+    const lm_point *from = &b->points[patch];
+    lm_random random = lm_random_at((lm_random){0}, patch);
+    lm_lattice lattice = lm_lattice_create(LM_PATCH_RAYS, &random);
+    for (int i = 0; i < LM_PATCH_RAYS; i++) {
+        double drawn[2];
+        lm_lattice_point(&lattice, i, drawn);
+        echoes[i].met =
+            patch != LM_NO_PATCH && !from->strand &&
+            lm_scene_bounce(b->scene, from, lm_draw_cosine(from->smooth, drawn), &echoes[i].point);
+    }
+}
+
+/* Lists the sources of the first `count` patches. Those out of the camera's sight become patches
+ * too, which are lit by the lamp alone. */
+static lm_status find_sources(builder *b, int count, int threads, lm_error *err) {
+    enum { CHUNK = 256 };
+    LM_AUTO_FREE echo(*echoes)[LM_PATCH_RAYS] = lm_alloc(CHUNK, sizeof *echoes);
+    if (!echoes)
+        return LM_FAIL_MEMORY(err);
+    lm_patch_lists *sources = &b->patches->sources;
+    for (int first = 0; first < count; first += CHUNK) {
+        int size = LM_MIN(CHUNK, count - first);
+#pragma omp parallel for schedule(dynamic, 8) num_threads(lm_cpu_threads(threads))
+        for (int i = 0; i < size; i++)
+            sound(b, first + i, echoes[i]);
+        for (int i = 0; i < size; i++) {
+            for (const echo *e = echoes[i]; e < echoes[i] + LM_PATCH_RAYS; e++)
+                if (e->met) {
+                    LM_TRY(claim(b, &e->point, err));
+                    LM_TRY(append(sources, *patch_at(b, &e->point), err));
+                }
+            LM_TRY(end_list(sources, first + i, err));
+        }
+    }
+    for (int patch = count; patch < b->patches->count; patch++)
+        LM_TRY(end_list(sources, patch, err));
+    return LM_OK;
+}
+
+/* Among the `sighted` first patches: no point asks about the others. */
+static lm_status find_neighbours(const builder *b, int patch, int sighted, lm_error *err) {
+    const lm_point *point = &b->points[patch];
+    int cell = find_cell(b, point->position, NULL);
+    for (int i = 0; i < 27 && patch != LM_NO_PATCH && patch < sighted; i++) {
+        int step = ((i / 9 - 1) * b->sides[1] + i / 3 % 3 - 1) * b->sides[2] + i % 3 - 1;
+        int other = b->cells[cell + step][point->strand];
+        if (other == LM_NO_PATCH || other >= sighted)
+            continue;
+        LM_TRY(append(&b->patches->neighbours, other, err));
+        if (lm_vec3_dot(point->smooth, b->points[other].smooth) > FELLOW)
+            LM_TRY(append(&b->patches->fellows, other, err));
+    }
+    LM_TRY(end_list(&b->patches->neighbours, patch, err));
+    return end_list(&b->patches->fellows, patch, err);
+}
+
+static lm_status finish(const builder *b, int sighted, lm_error *err) {
+    lm_patches *patches = b->patches;
+    if (!(patches->points = lm_alloc_zeroed(patches->count / LM_BATCH + 1, sizeof(lm_points))))
+        return LM_FAIL_MEMORY(err);
+    for (int patch = 0; patch < patches->count; patch++) {
+        LM_TRY(find_neighbours(b, patch, sighted, err));
+        /* A patch sends the same light every way. */
+        lm_point point = b->points[patch];
+        point.view = (lm_vec3){0};
+        point.specular = 0;
+        lm_points_set(&patches->points[patch / LM_BATCH], patch % LM_BATCH, &point);
+    }
+    return LM_OK;
+}
+
+lm_status lm_patches_build(const lm_scene *scene, lm_sightings *sightings, int threads,
+                           lm_patches *patches, lm_error *err) {
+    LM_AUTO(builder) b = {scene, patches};
+    patches->side = lm_box_extent(&scene->bounds) / ACROSS;
+    for (int k = 0; k < 3; k++)
+        b.sides[k] =
+            (int)((scene->bounds.high[k] - scene->bounds.low[k]) / patches->side) + 1 + 2 * MARGIN;
+    if (!(b.cells = lm_alloc_zeroed(b.sides[0] * b.sides[1] * b.sides[2], sizeof *b.cells)))
+        return LM_FAIL_MEMORY(err);
+    LM_TRY(lm_reserve(&b.points, &b.capacity, 1, sizeof *b.points, err));
+    b.points[patches->count++] = (lm_point){0};
+
+    lm_sighted_row *const end = sightings->rows + sightings->count;
+    for (lm_sighted_row *row = sightings->rows; row < end; row++)
+        for (size_t i = 0; i < row->count; i++)
+            LM_TRY(claim_batch(&b, &row->batches[i], err));
+    lm_random random = {0};
+    for (lm_sighted_row *row = sightings->rows; row < end; row++)
+        for (size_t i = 0; i < row->count; i++)
+            assign_batch(&b, &row->batches[i], &random);
+    int sighted = patches->count;
+    LM_TRY(find_sources(&b, sighted, threads, err));
+    return finish(&b, sighted, err);
+}

@@ -1,0 +1,124 @@
+#include "relight/stage/sitter.h"
+
+#include <string.h>
+
+#include "core/sphere.h"
+
+static lm_status create_sphere(lm_model *model, lm_error *err) {
+    enum { COLUMNS = 256, ROWS = 128, VERTICES = COLUMNS * (ROWS + 1) };
+    lm_surface *ball = &model->surfaces[model->surface_count++];
+    *ball = (lm_surface){VERTICES,
+                         0,
+                         lm_alloc(VERTICES, sizeof *ball->positions),
+                         lm_alloc(VERTICES, sizeof *ball->normals),
+                         .triangles = lm_alloc(2 * VERTICES, sizeof *ball->triangles),
+                         .material = {{1, 1, 1}}};
+    if (!ball->positions || !ball->normals || !ball->triangles)
+        return LM_FAIL_MEMORY(err);
+    for (uint32_t i = 0; i < VERTICES; i++) {
+        uint32_t row = i / COLUMNS, next = row * COLUMNS + (i + 1) % COLUMNS;
+        lm_vec3 at = lm_sphere_direction((double)(i % COLUMNS) / COLUMNS, (double)row / ROWS);
+        memcpy(ball->positions[i], (float[]){at.x, at.y, at.z}, sizeof *ball->positions);
+        if (row == ROWS)
+            continue;
+        const uint32_t pair[2][3] = {{i, next, i + COLUMNS}, {next, next + COLUMNS, i + COLUMNS}};
+        memcpy(ball->triangles[ball->triangle_count], pair, sizeof pair);
+        ball->triangle_count += 2;
+    }
+    memcpy(ball->normals, ball->positions, VERTICES * sizeof *ball->normals);
+    return LM_OK;
+}
+
+static void make_of(lm_surface *surface, lm_made_of kind) {
+    lm_material *material = &surface->material;
+    if (kind == LM_MADE_OF_AUTO)
+        return;
+    bool skin = kind == LM_MADE_OF_SKIN;
+    material->specular = skin ? 0.028f : (float)(kind == LM_MADE_OF_MIRROR);
+    material->roughness = skin ? 0.48f : 0;
+    material->softness = skin;
+    if (kind != LM_MADE_OF_WHITE)
+        return;
+    material->colour[0] = material->colour[1] = material->colour[2] = 1;
+    lm_image_free(&material->texture);
+    free(surface->colours);
+    surface->colours = NULL;
+}
+
+static void set_materials(lm_model *model, const lm_sitter_options *options) {
+    lm_random random = lm_random_start(options->looks.seed, (lm_hash){0}, 0);
+    for (lm_surface *s = model->surfaces; s < model->surfaces + model->surface_count; s++) {
+        make_of(s, options->material);
+        if (options->specular.kind != LM_UNSET)
+            s->material.specular =
+                (float)lm_distribution_draw(&options->specular, lm_random_for(random, "specular"));
+        if (options->roughness.kind != LM_UNSET)
+            s->material.roughness = (float)lm_distribution_draw(&options->roughness,
+                                                                lm_random_for(random, "roughness"));
+    }
+}
+
+static lm_status load_mesh(const char *path, const lm_sitter_options *options, lm_model *model,
+                           lm_error *err) {
+    LM_TRY(lm_mesh_read(path, &options->mesh, model->surfaces, LM_MAX_SURFACES,
+                        &model->surface_count, err));
+    for (int i = 0; i < model->surface_count; i++)
+        make_of(&model->surfaces[i], LM_MADE_OF_SKIN);
+    return lm_head_dress(&options->looks, model, err);
+}
+
+/* A portrait leaves room above the head, and ends above the cut at the bottom of a scan. */
+static void frame(lm_sitter *sitter) {
+    const float *low = sitter->scene.bounds.low, *high = sitter->scene.bounds.high;
+    lm_vec3 sides = {high[0] - low[0], high[1] - low[1], high[2] - low[2]};
+    sitter->aim = lm_vec3_add((lm_vec3){low[0], low[1], low[2]}, lm_vec3_scale(sides, 0.5));
+    if (sitter->whole) {
+        sitter->height = lm_vec3_length(sides);
+        return;
+    }
+    const double headroom = 0.08, cut = 0.17;
+    sitter->aim.y += sides.y * (headroom + cut) / 2;
+    sitter->height = sides.y * (1 + headroom - cut);
+}
+
+lm_status lm_sitter_load(const char *name, const lm_sitter_options *options, lm_sitter *sitter,
+                         lm_error *err) {
+    bool bust = !strcmp(name, "bust"), sphere = !strcmp(name, "sphere");
+    if ((bust || sphere) && (options->mesh.texture || options->mesh.normal_map))
+        return LM_FAIL(err, LM_BAD_USAGE, "the %s takes no pictures; give them with a mesh file",
+                       name);
+    LM_TRY(bust     ? lm_bust_create(&options->looks, &sitter->model, err)
+           : sphere ? create_sphere(&sitter->model, err)
+                    : load_mesh(name, options, &sitter->model, err));
+    set_materials(&sitter->model, options);
+    lm_status status = lm_scene_create(&sitter->model, &sitter->scene, err);
+    if (status != LM_OK) {
+        lm_error_prefix(err, "%s", name);
+        return status;
+    }
+    sitter->whole = options->whole || sphere;
+    if (sphere) {
+        sitter->height = 2.1;
+    } else if (bust && !sitter->whole) {
+        sitter->aim.y = LM_BUST_AIM_HEIGHT;
+        sitter->height = LM_BUST_FRAME_HEIGHT;
+    } else {
+        frame(sitter);
+    }
+    return LM_OK;
+}
+
+void lm_sitter_free(lm_sitter *sitter) {
+    lm_scene_free(&sitter->scene);
+    lm_model_free(&sitter->model);
+}
+
+lm_viewpoint lm_sitter_viewpoint(const lm_sitter *sitter, lm_size size, double fov,
+                                 lm_mat3 rotation) {
+    lm_camera camera = lm_camera_pinhole(size, fov, LM_LONG_SIDE);
+    double half = sitter->height / 2, distance = half * camera.fy / camera.cy;
+    if (sitter->whole)
+        distance = hypot(half * camera.fy / LM_MIN(camera.cx, camera.cy), half);
+    lm_vec3 back = lm_mat3_apply(&rotation, (lm_vec3){0, 0, distance});
+    return (lm_viewpoint){camera, rotation, lm_vec3_add(sitter->aim, back)};
+}

@@ -1,0 +1,45 @@
+/* What stands on the virtual stage, and where a camera goes to take its portrait. */
+#ifndef LM_RELIGHT_STAGE_SITTER_H
+#define LM_RELIGHT_STAGE_SITTER_H
+
+#include "relight/stage/bust.h"
+#include "relight/trace/viewpoint.h"
+
+/* `auto` is skin for a mesh or a bust, and white for the sphere. */
+typedef enum {
+    LM_MADE_OF_AUTO,
+    LM_MADE_OF_SKIN,
+    LM_MADE_OF_MATTE,
+    LM_MADE_OF_WHITE,
+    LM_MADE_OF_MIRROR
+} lm_made_of;
+#define LM_MATERIALS "auto|skin|matte|white|mirror"
+
+/* Zeroed is the default. */
+typedef struct {
+    lm_mesh_options mesh;
+    lm_looks looks;
+    lm_made_of material;
+    lm_distribution specular, roughness; /* where set, these replace the material's */
+    bool whole;                          /* framed with nothing cut off */
+} lm_sitter_options;
+
+/* Start it zeroed, leave it where it is, and free it even if loading fails. */
+typedef struct {
+    lm_model model;
+    lm_scene scene;
+    lm_vec3 aim;   /* the picture's centre */
+    double height; /* of the picture there */
+    bool whole;    /* `height` is that of a ball which must be seen whole */
+} lm_sitter;
+
+/* `name` is a mesh's path, "bust" or "sphere". */
+lm_status lm_sitter_load(const char *name, const lm_sitter_options *options, lm_sitter *sitter,
+                         lm_error *err) LM_CHECKED;
+void lm_sitter_free(lm_sitter *sitter);
+
+/* The camera that has this rotation to the stage and looks at the aim. `fov` is in radians. */
+lm_viewpoint lm_sitter_viewpoint(const lm_sitter *sitter, lm_size size, double fov,
+                                 lm_mat3 rotation);
+
+#endif
