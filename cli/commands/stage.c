@@ -15,7 +15,7 @@
 
 typedef struct {
     const char *mesh, *out, *lights, *axes, *person, *panorama;
-    lm_sitter_options sitter;
+    lm_figure_options figure;
     lm_texts poses;
     lm_size size;
     double fov, yaw;
@@ -40,21 +40,21 @@ static lm_option options[48] = {
      .max = LM_MAX_VIEWS},
     {OPTION("camera", TEXTS, poses, NULL, "instead, each camera's turn in degrees"),
      .value_name = "YAW,PITCH"},
-    {OPTION("whole", FLAG, sitter.whole, NULL, "frame all of the mesh, not a portrait")},
+    {OPTION("whole", FLAG, figure.whole, NULL, "frame all of the mesh, not a portrait")},
     {OPTION("samples", INT, samples, "0",
             "rays a pixel; 0 is " LM_QUOTE(LM_STAGE_SAMPLES) ", or " LM_QUOTE(
                 PICTURE_SAMPLES) " with --panorama"),
      .max = 65536},
     {OPTION("person", TEXT, person, NULL, "who is shown, so that splits keep them together")},
-    {OPTION("texture", PATH, sitter.mesh.texture, NULL, "the mesh's colour")},
-    {OPTION("normal-map", PATH, sitter.mesh.normal_map, NULL, "its tangent-space normals")},
-    {OPTION("flip-textures", FLAG, sitter.mesh.flip, NULL, "turn both upside down")},
-    {OPTION("material", CHOICE, sitter.material, "auto", "auto is skin, or white for the sphere"),
+    {OPTION("texture", PATH, figure.mesh.texture, NULL, "the mesh's colour")},
+    {OPTION("normal-map", PATH, figure.mesh.normal_map, NULL, "its tangent-space normals")},
+    {OPTION("flip-textures", FLAG, figure.mesh.flip, NULL, "turn both upside down")},
+    {OPTION("material", CHOICE, figure.material, "auto", "auto is skin, or white for the sphere"),
      .choices = LM_MATERIALS},
-    {OPTION("specular", DISTRIBUTION, sitter.specular, NULL,
+    {OPTION("specular", DISTRIBUTION, figure.specular, NULL,
             "reflectance face on; skin's is 0.028"),
      .max = 1},
-    {OPTION("roughness", DISTRIBUTION, sitter.roughness, NULL, "of the highlight; skin's is 0.48"),
+    {OPTION("roughness", DISTRIBUTION, figure.roughness, NULL, "of the highlight; skin's is 0.48"),
      .max = 1},
     {OPTION("panorama", PATH, panorama, NULL, "path trace one picture under this panorama")},
     {OPTION("yaw", REAL, yaw, "0", "degrees that the camera turns right in the panorama")},
@@ -69,7 +69,7 @@ __attribute__((constructor)) static void add_looks_options(void) {
         row++;
     for (const lm_option *look = lm_looks_options; look->name; look++, row++) {
         *row = *look;
-        row->offset += offsetof(arguments, sitter.looks);
+        row->offset += offsetof(arguments, figure.looks);
     }
 }
 
@@ -120,14 +120,14 @@ static lm_status trace_picture(const arguments *args, const lm_stage *stage, lm_
     lm_panorama_options reading = {4096, .allow_ldr = true, lm_cpu_threads(args->threads)};
     LM_TRY(lm_panorama_read(args->panorama, &reading, &panorama, err));
     lm_viewpoint viewpoint =
-        lm_sitter_viewpoint(stage->sitter, stage->size, stage->fov, stage->rotations[0]);
+        lm_figure_viewpoint(stage->figure, stage->size, stage->fov, stage->rotations[0]);
     lm_mat3 turn = lm_mat3_pose(args->yaw * LM_DEGREE, 0, 0);
     LM_AUTO(lm_environment) environment = {0};
     LM_TRY(lm_environment_create(&panorama.radiance,
                                  lm_mat3_multiply(turn, lm_mat3_transpose(viewpoint.rotation)),
                                  &environment, err));
     LM_AUTO(lm_image) traced = {0};
-    LM_TRY(lm_render(&stage->sitter->scene, &viewpoint, &environment, stage->samples, args->threads,
+    LM_TRY(lm_render(&stage->figure->scene, &viewpoint, &environment, stage->samples, args->threads,
                      lm_terminal_progress(), &traced, err));
     LM_AUTO(lm_image) picture = {0};
     LM_TRY(lm_crop(&panorama.radiance, panorama.original.width, &viewpoint.camera, &turn, &picture,
@@ -161,7 +161,7 @@ static lm_status name_person(const arguments *args, char name[LM_MAX_NAME], lm_e
             return LM_FAIL(err, LM_BAD_USAGE, "--person: give a name of under %d bytes of UTF-8",
                            LM_MAX_NAME);
     } else if (!strcmp(args->mesh, "bust") || !strcmp(args->mesh, "sphere")) {
-        snprintf(name, LM_MAX_NAME, "%s-%lld", args->mesh, (long long)args->sitter.looks.seed);
+        snprintf(name, LM_MAX_NAME, "%s-%lld", args->mesh, (long long)args->figure.looks.seed);
     } else {
         LM_TRY(lm_file_hash(args->mesh, &hash, err));
         snprintf(name, LM_MAX_NAME, "mesh-%.16s", lm_hash_format(hash).text);
@@ -171,11 +171,11 @@ static lm_status name_person(const arguments *args, char name[LM_MAX_NAME], lm_e
 
 static lm_status run(const void *parsed, lm_error *err) {
     const arguments *args = parsed;
-    LM_AUTO(lm_sitter) sitter = {0};
+    LM_AUTO(lm_figure) figure = {0};
     LM_AUTO(lm_light_table) table = {0};
     char person[LM_MAX_NAME];
     int usual_samples = args->panorama ? PICTURE_SAMPLES : LM_STAGE_SAMPLES;
-    lm_stage stage = {&sitter,
+    lm_stage stage = {&figure,
                       person,
                       .size = args->size,
                       .fov = args->fov * LM_DEGREE,
@@ -185,7 +185,7 @@ static lm_status run(const void *parsed, lm_error *err) {
     LM_TRY(place_lamps(args, &table, &stage, err));
     LM_TRY(check_output(args, &stage, err));
     LM_TRY(name_person(args, person, err));
-    LM_TRY(lm_sitter_load(args->mesh, &args->sitter, &sitter, err));
+    LM_TRY(lm_figure_load(args->mesh, &args->figure, &figure, err));
     if (args->panorama)
         return trace_picture(args, &stage, err);
     if (!lm_text_ends_with(args->out, LM_PACK_EXTENSION))

@@ -10,12 +10,12 @@ _Static_assert((int)LM_BUILTIN_SUBJECTS <= (int)LM_BUILTIN_LOOKS, "each subject 
 
 lm_status lm_builtin_pack(int index, const char *path, int threads, const lm_progress *progress,
                           lm_error *err) {
-    LM_AUTO(lm_sitter) sitter = {0};
-    LM_TRY(lm_sitter_load("bust", &(lm_sitter_options){.looks = lm_looks_builtin(index)}, &sitter,
+    LM_AUTO(lm_figure) figure = {0};
+    LM_TRY(lm_figure_load("bust", &(lm_figure_options){.looks = lm_looks_builtin(index)}, &figure,
                           err));
     char person[LM_MAX_NAME];
     snprintf(person, sizeof person, "builtin-%d", index);
-    lm_stage stage = {&sitter,
+    lm_stage stage = {&figure,
                       person,
                       LM_STAGE_LAMPS,
                       .camera_count = 1,

@@ -68,9 +68,9 @@ lm_status lm_stage_view(void *context, int index, lm_capture *capture, lm_error 
         view->lamps[i] = lm_mat3_apply(
             &to_camera, stage->lamps ? stage->lamps[i] : lm_sphere_lattice(i, stage->lamp_count));
     s->lamp_radius = lamp_radius(view);
-    s->scene = &stage->sitter->scene;
+    s->scene = &stage->figure->scene;
     lm_viewpoint viewpoint =
-        lm_sitter_viewpoint(stage->sitter, stage->size, stage->fov, view->rotation);
+        lm_figure_viewpoint(stage->figure, stage->size, stage->fov, view->rotation);
     LM_TRY(lm_sightings_trace(s->scene, &viewpoint, stage->samples, stage->threads, &s->sightings,
                               view, err));
     return lm_patches_build(s->scene, &s->sightings, stage->threads, &s->patches, err);

@@ -1,9 +1,9 @@
-/* The virtual light stage: a sitter, distant lamps and cameras, as a capture. */
+/* The virtual light stage: a figure, distant lamps and cameras, as a capture. */
 #ifndef LM_RELIGHT_STAGE_STAGE_H
 #define LM_RELIGHT_STAGE_STAGE_H
 
 #include "relight/capture.h"
-#include "relight/stage/sitter.h"
+#include "relight/stage/figure.h"
 
 /* The defaults: lamps, pixels along a side, degrees of view, and rays a pixel. */
 #define LM_STAGE_LAMPS 331
@@ -13,7 +13,7 @@
 
 /* It borrows all that it points to. */
 typedef struct {
-    const lm_sitter *sitter;
+    const lm_figure *figure;
     const char *person;
     int lamp_count;
     const lm_vec3 *lamps; /* unit vectors in the stage's frame; NULL spreads them evenly */
@@ -24,7 +24,7 @@ typedef struct {
     int samples, threads;
 } lm_stage;
 
-/* `context` is the stage. Its sitter must outlive the capture. */
+/* `context` is the stage. Its figure must outlive the capture. */
 lm_capture_opener lm_stage_view;
 
 #endif

@@ -1,6 +1,6 @@
 /* What stands on the virtual stage, and where a camera goes to take its portrait. */
-#ifndef LM_RELIGHT_STAGE_SITTER_H
-#define LM_RELIGHT_STAGE_SITTER_H
+#ifndef LM_RELIGHT_STAGE_FIGURE_H
+#define LM_RELIGHT_STAGE_FIGURE_H
 
 #include "relight/stage/bust.h"
 #include "relight/trace/viewpoint.h"
@@ -22,7 +22,7 @@ typedef struct {
     lm_made_of material;
     lm_distribution specular, roughness; /* where set, these replace the material's */
     bool whole;                          /* framed with nothing cut off */
-} lm_sitter_options;
+} lm_figure_options;
 
 /* Start it zeroed, leave it where it is, and free it even if loading fails. */
 typedef struct {
@@ -31,15 +31,15 @@ typedef struct {
     lm_vec3 aim;   /* the picture's centre */
     double height; /* of the picture there */
     bool whole;    /* `height` is that of a ball which must be seen whole */
-} lm_sitter;
+} lm_figure;
 
 /* `name` is a mesh's path, "bust" or "sphere". */
-lm_status lm_sitter_load(const char *name, const lm_sitter_options *options, lm_sitter *sitter,
+lm_status lm_figure_load(const char *name, const lm_figure_options *options, lm_figure *figure,
                          lm_error *err) LM_CHECKED;
-void lm_sitter_free(lm_sitter *sitter);
+void lm_figure_free(lm_figure *figure);
 
 /* The camera that has this rotation to the stage and looks at the aim. `fov` is in radians. */
-lm_viewpoint lm_sitter_viewpoint(const lm_sitter *sitter, lm_size size, double fov,
+lm_viewpoint lm_figure_viewpoint(const lm_figure *figure, lm_size size, double fov,
                                  lm_mat3 rotation);
 
 #endif

@@ -1,4 +1,4 @@
-#include "relight/stage/sitter.h"
+#include "relight/stage/figure.h"
 
 #include <string.h>
 
@@ -45,7 +45,7 @@ static void make_of(lm_surface *surface, lm_made_of kind) {
     surface->colours = NULL;
 }
 
-static void set_materials(lm_model *model, const lm_sitter_options *options) {
+static void set_materials(lm_model *model, const lm_figure_options *options) {
     lm_random random = lm_random_start(options->looks.seed, (lm_hash){0}, 0);
     for (lm_surface *s = model->surfaces; s < model->surfaces + model->surface_count; s++) {
         make_of(s, options->material);
@@ -58,7 +58,7 @@ static void set_materials(lm_model *model, const lm_sitter_options *options) {
     }
 }
 
-static lm_status load_mesh(const char *path, const lm_sitter_options *options, lm_model *model,
+static lm_status load_mesh(const char *path, const lm_figure_options *options, lm_model *model,
                            lm_error *err) {
     LM_TRY(lm_mesh_read(path, &options->mesh, model->surfaces, LM_MAX_SURFACES,
                         &model->surface_count, err));
@@ -68,57 +68,57 @@ static lm_status load_mesh(const char *path, const lm_sitter_options *options, l
 }
 
 /* A portrait leaves room above the head, and ends above the cut at the bottom of a scan. */
-static void frame(lm_sitter *sitter) {
-    const float *low = sitter->scene.bounds.low, *high = sitter->scene.bounds.high;
+static void frame(lm_figure *figure) {
+    const float *low = figure->scene.bounds.low, *high = figure->scene.bounds.high;
     lm_vec3 sides = {high[0] - low[0], high[1] - low[1], high[2] - low[2]};
-    sitter->aim = lm_vec3_add((lm_vec3){low[0], low[1], low[2]}, lm_vec3_scale(sides, 0.5));
-    if (sitter->whole) {
-        sitter->height = lm_vec3_length(sides);
+    figure->aim = lm_vec3_add((lm_vec3){low[0], low[1], low[2]}, lm_vec3_scale(sides, 0.5));
+    if (figure->whole) {
+        figure->height = lm_vec3_length(sides);
         return;
     }
     const double headroom = 0.08, cut = 0.17;
-    sitter->aim.y += sides.y * (headroom + cut) / 2;
-    sitter->height = sides.y * (1 + headroom - cut);
+    figure->aim.y += sides.y * (headroom + cut) / 2;
+    figure->height = sides.y * (1 + headroom - cut);
 }
 
-lm_status lm_sitter_load(const char *name, const lm_sitter_options *options, lm_sitter *sitter,
+lm_status lm_figure_load(const char *name, const lm_figure_options *options, lm_figure *figure,
                          lm_error *err) {
     bool bust = !strcmp(name, "bust"), sphere = !strcmp(name, "sphere");
     if ((bust || sphere) && (options->mesh.texture || options->mesh.normal_map))
         return LM_FAIL(err, LM_BAD_USAGE, "the %s takes no pictures; give them with a mesh file",
                        name);
-    LM_TRY(bust     ? lm_bust_create(&options->looks, &sitter->model, err)
-           : sphere ? create_sphere(&sitter->model, err)
-                    : load_mesh(name, options, &sitter->model, err));
-    set_materials(&sitter->model, options);
-    lm_status status = lm_scene_create(&sitter->model, &sitter->scene, err);
+    LM_TRY(bust     ? lm_bust_create(&options->looks, &figure->model, err)
+           : sphere ? create_sphere(&figure->model, err)
+                    : load_mesh(name, options, &figure->model, err));
+    set_materials(&figure->model, options);
+    lm_status status = lm_scene_create(&figure->model, &figure->scene, err);
     if (status != LM_OK) {
         lm_error_prefix(err, "%s", name);
         return status;
     }
-    sitter->whole = options->whole || sphere;
+    figure->whole = options->whole || sphere;
     if (sphere) {
-        sitter->height = 2.1;
-    } else if (bust && !sitter->whole) {
-        sitter->aim.y = LM_BUST_AIM_HEIGHT;
-        sitter->height = LM_BUST_FRAME_HEIGHT;
+        figure->height = 2.1;
+    } else if (bust && !figure->whole) {
+        figure->aim.y = LM_BUST_AIM_HEIGHT;
+        figure->height = LM_BUST_FRAME_HEIGHT;
     } else {
-        frame(sitter);
+        frame(figure);
     }
     return LM_OK;
 }
 
-void lm_sitter_free(lm_sitter *sitter) {
-    lm_scene_free(&sitter->scene);
-    lm_model_free(&sitter->model);
+void lm_figure_free(lm_figure *figure) {
+    lm_scene_free(&figure->scene);
+    lm_model_free(&figure->model);
 }
 
-lm_viewpoint lm_sitter_viewpoint(const lm_sitter *sitter, lm_size size, double fov,
+lm_viewpoint lm_figure_viewpoint(const lm_figure *figure, lm_size size, double fov,
                                  lm_mat3 rotation) {
     lm_camera camera = lm_camera_pinhole(size, fov, LM_LONG_SIDE);
-    double half = sitter->height / 2, distance = half * camera.fy / camera.cy;
-    if (sitter->whole)
+    double half = figure->height / 2, distance = half * camera.fy / camera.cy;
+    if (figure->whole)
         distance = hypot(half * camera.fy / LM_MIN(camera.cx, camera.cy), half);
     lm_vec3 back = lm_mat3_apply(&rotation, (lm_vec3){0, 0, distance});
-    return (lm_viewpoint){camera, rotation, lm_vec3_add(sitter->aim, back)};
+    return (lm_viewpoint){camera, rotation, lm_vec3_add(figure->aim, back)};
 }
