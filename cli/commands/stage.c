@@ -188,10 +188,8 @@ static lm_status run(const void *parsed, lm_error *err) {
     LM_TRY(lm_figure_load(args->mesh, &args->figure, &figure, err));
     if (args->panorama)
         return trace_picture(args, &stage, err);
-    if (!lm_text_ends_with(args->out, LM_PACK_EXTENSION))
-        return lm_stage_save(&stage, args->out, lm_terminal_progress(), err);
-    return lm_pack_write(args->out, (lm_hash){0}, stage.camera_count, lm_stage_view, &stage,
-                         args->threads, lm_terminal_progress(), err);
+    bool packed = lm_text_ends_with(args->out, LM_PACK_EXTENSION);
+    return (packed ? lm_stage_pack : lm_stage_save)(&stage, args->out, lm_terminal_progress(), err);
 }
 
 LM_COMMAND(

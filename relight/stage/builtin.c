@@ -1,9 +1,7 @@
 #include "relight/stage/builtin.h"
 
 #include <stdio.h>
-#include <string.h>
 
-#include "relight/pack.h"
 #include "relight/stage/stage.h"
 
 _Static_assert((int)LM_BUILTIN_SUBJECTS <= (int)LM_BUILTIN_LOOKS, "each subject needs its looks");
@@ -24,7 +22,5 @@ lm_status lm_builtin_pack(int index, const char *path, int threads, const lm_pro
                       .fov = LM_STAGE_FOV * LM_DEGREE,
                       .samples = LM_STAGE_SAMPLES,
                       .threads = threads};
-    lm_hash origin =
-        lm_hash_join(lm_hash_bytes(person, strlen(person)), (lm_hash){0, LM_BUILTIN_VERSION});
-    return lm_pack_write(path, origin, 1, lm_stage_view, &stage, threads, progress, err);
+    return lm_stage_pack(&stage, path, progress, err);
 }

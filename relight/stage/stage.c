@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/sphere.h"
+#include "relight/pack.h"
 #include "relight/stage/flash.h"
 
 typedef struct {
@@ -74,4 +75,22 @@ lm_status lm_stage_view(void *context, int index, lm_capture *capture, lm_error 
     LM_TRY(lm_sightings_trace(s->scene, &viewpoint, stage->samples, stage->threads, &s->sightings,
                               view, err));
     return lm_patches_build(s->scene, &s->sightings, stage->threads, &s->patches, err);
+}
+
+/* Tells one rendering from another, as a hash of its files does for a folder. */
+static lm_hash origin(const lm_stage *stage) {
+    const double settings[] = {stage->lamp_count, stage->size.width, stage->size.height,
+                               stage->fov,        stage->samples,    stage->figure->height};
+    const lm_hash parts[] = {
+        lm_model_hash(&stage->figure->model), lm_hash_bytes(settings, sizeof settings),
+        lm_hash_bytes(stage->person, strlen(stage->person)),
+        lm_hash_bytes(stage->rotations, stage->camera_count * sizeof *stage->rotations),
+        lm_hash_bytes(stage->lamps, stage->lamps ? stage->lamp_count * sizeof *stage->lamps : 0)};
+    return lm_hash_bytes(parts, sizeof parts);
+}
+
+lm_status lm_stage_pack(lm_stage *stage, const char *path, const lm_progress *progress,
+                        lm_error *err) {
+    return lm_pack_write(path, origin(stage), stage->camera_count, lm_stage_view, stage,
+                         stage->threads, progress, err);
 }

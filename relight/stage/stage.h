@@ -2,6 +2,7 @@
 #ifndef LM_RELIGHT_STAGE_STAGE_H
 #define LM_RELIGHT_STAGE_STAGE_H
 
+#include "core/progress.h"
 #include "relight/capture.h"
 #include "relight/stage/figure.h"
 
@@ -26,5 +27,8 @@ typedef struct {
 
 /* `context` is the stage. Its figure must outlive the capture. */
 lm_capture_opener lm_stage_view;
+/* Writes every camera's capture as one pack. */
+lm_status lm_stage_pack(lm_stage *stage, const char *path, const lm_progress *progress,
+                        lm_error *err) LM_CHECKED;
 
 #endif

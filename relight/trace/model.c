@@ -12,6 +12,31 @@ void lm_model_free(lm_model *model) {
     *model = (lm_model){0};
 }
 
+static void add(lm_hash *hash, const void *items, size_t count, size_t size) {
+    *hash = lm_hash_join(*hash, lm_hash_bytes(items, items ? count * size : 0));
+}
+
+lm_hash lm_model_hash(const lm_model *model) {
+    lm_hash hash = {0};
+    for (const lm_surface *s = model->surfaces; s < model->surfaces + model->surface_count; s++) {
+        const lm_material *m = &s->material;
+        add(&hash, s->positions, s->vertex_count, sizeof *s->positions);
+        add(&hash, s->normals, s->vertex_count, sizeof *s->normals);
+        add(&hash, s->uvs, s->vertex_count, sizeof *s->uvs);
+        add(&hash, s->colours, s->vertex_count, sizeof *s->colours);
+        add(&hash, s->triangles, s->triangle_count, sizeof *s->triangles);
+        add(&hash, m->colour, 3, sizeof(float));
+        add(&hash, (float[]){m->specular, m->roughness, m->softness}, 3, sizeof(float));
+        add(&hash, m->texture.pixels, lm_image_values(&m->texture), sizeof(float));
+        add(&hash, m->normal_map.pixels, lm_image_values(&m->normal_map), sizeof(float));
+    }
+    for (const lm_hair *hair = model->hairs; hair < model->hairs + model->hair_count; hair++) {
+        add(&hash, hair->points, hair->strand_count, hair->points_each * sizeof *hair->points);
+        add(&hash, hair->colours, hair->strand_count, sizeof *hair->colours);
+    }
+    return hash;
+}
+
 static void widen(lm_box *box, const float point[3]) {
     for (int k = 0; k < 3; k++) {
         box->low[k] = LM_MIN(box->low[k], point[k]);

@@ -3,6 +3,7 @@
 #ifndef LM_RELIGHT_TRACE_MODEL_H
 #define LM_RELIGHT_TRACE_MODEL_H
 
+#include "core/hash.h"
 #include "formats/mesh.h"
 
 /* Strands are uniform cubic B-splines, all with the same number of control points. */
@@ -21,6 +22,8 @@ typedef struct {
 } lm_model;
 
 void lm_model_free(lm_model *model);
+/* Of all that it holds. */
+lm_hash lm_model_hash(const lm_model *model);
 
 /* Empty if `low` is above `high`. */
 typedef struct {
