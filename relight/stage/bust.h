@@ -43,8 +43,8 @@ lm_looks lm_looks_builtin(int index);
 
 /* A camera aims at (0, LM_BUST_AIM_HEIGHT, 0), and its picture is LM_BUST_FRAME_HEIGHT high there.
  * That holds the tallest hair, and leaves out the cut below the chest. */
-#define LM_BUST_AIM_HEIGHT (-0.035)
-#define LM_BUST_FRAME_HEIGHT 0.48
+#define LM_BUST_AIM_HEIGHT (-0.025)
+#define LM_BUST_FRAME_HEIGHT 0.46
 
 /* In metres, with the origin between the ears at the height of the eyes. */
 lm_status lm_bust_create(const lm_looks *looks, lm_model *model, lm_error *err) LM_CHECKED;

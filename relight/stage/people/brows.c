@@ -3,7 +3,7 @@
 #include "relight/stage/people/strands.h"
 
 /* Counts are for one side. */
-enum { BROW_HAIRS = 420, UPPER_LASHES = 90, LOWER_LASHES = 35, POINTS = 3 };
+enum { BROW_HAIRS = 340, UPPER_LASHES = 90, LOWER_LASHES = 35, POINTS = 3 };
 
 /* The point `lift` in front of the skin. */
 static lm_vec3 on_face(const lm_face *face, double x, double y, double lift) {
@@ -19,7 +19,7 @@ static void brow_hair(const lm_face *face, lm_random *random, lm_vec3 path[POINT
     double x = 9 + 46 * pow(lm_random_unit(random), 1.15), across = lm_vec3_jitter(random, 1.3).x;
     lm_edges brow = lm_face_brow(face, x);
     double y = lm_mix(brow.middle, brow.upper, across) - 0.8;
-    double angle = 1.1 * lm_ramp(x, 22, 8) + 0.25 - 0.7 * lm_ramp(x, 32, 55) - 0.3 * across;
+    double angle = 1.1 * lm_ease(x, 22, 8) + 0.25 - 0.7 * lm_ease(x, 32, 55) - 0.3 * across;
     double step = lm_random_uniform(random, 1.8, 3.4);
     for (int i = 0; i < POINTS; i++) {
         path[i] = on_face(face, x, y, 0.7 * sqrt(i));
@@ -33,7 +33,7 @@ static void lash(const lm_face *face, double up, lm_random *random, lm_vec3 path
     double u = lm_random_uniform(random, -0.75, 0.97), x = u * LM_FISSURE_HALF_WIDTH;
     lm_edges lids = lm_face_lids(face, face->eye.x + x);
     double y = (up > 0 ? lids.upper : lids.lower) + 0.3 * up;
-    double step = (up > 0 ? 3.6 : 2) * (1 + 0.25 * u - 0.25 * face->person->ruggedness);
+    double step = (up > 0 ? 3 : 1.6) * (1 + 0.25 * u - 0.25 * face->person->ruggedness);
     path[0] = lm_vec3_add(face->eye,
                           (lm_vec3){x, y, sqrt(lm_square(LM_LID_RADIUS - 0.5) - x * x - y * y)});
     for (int i = 1; i < POINTS; i++) {
@@ -57,8 +57,8 @@ lm_status lm_add_brows_and_lashes(const lm_face *face, lm_model *model, lm_error
             lash(face, index < BROW_HAIRS + UPPER_LASHES ? 1 : -1, &random, path);
         for (int i = 0; i < POINTS; i++)
             path[i] = lm_vec3_times(path[i], lm_vec3_scale(to_model, LM_MILLIMETRE));
-        double shade = index < BROW_HAIRS ? 0.45 : 0.1;
-        lm_strands_add(hair, path, 0.07 * LM_MILLIMETRE,
+        double shade = index < BROW_HAIRS ? 0.6 : 0.1;
+        lm_strands_add(hair, path, 0.06 * LM_MILLIMETRE,
                        lm_vec3_scale(lm_strand_colour(face->person, &random), shade));
     }
     return LM_OK;

@@ -22,29 +22,29 @@ static lm_vec3 paint(const void *subject, lm_vec3 p) {
     double x = p.x - e->centre.x, y = p.y - e->centre.y, radius = hypot(x, y) + 1e-6;
     double fibres = lm_mottle(e->random, (lm_vec3){x / radius, y / radius, radius / 25}, 0.13);
     lm_vec3 iris =
-        lm_vec3_mix(e->iris, (lm_vec3){0.07, 0.035, 0.012}, 0.6 * lm_ramp(radius, 3.8, 2));
-    iris = lm_vec3_scale(iris, (1 + 0.5 * fibres) * (1 - 0.7 * lm_ramp(radius, 4.6, IRIS_RADIUS)));
-    iris = lm_vec3_mix((lm_vec3){0.003, 0.003, 0.003}, iris, lm_ramp(radius, 1.8, 2.3));
-    lm_vec3 white = lm_vec3_mix((lm_vec3){0.6, 0.56, 0.52}, (lm_vec3){0.5, 0.27, 0.24},
-                                lm_ramp(radius + lm_mottle(e->random, p, 1), 8, 14));
-    return lm_vec3_mix(iris, white, lm_ramp(radius - IRIS_RADIUS, -0.3, 0.5));
+        lm_vec3_mix(e->iris, (lm_vec3){0.07, 0.035, 0.012}, 0.6 * lm_ease(radius, 3.8, 2));
+    iris = lm_vec3_scale(iris, (1 + 0.5 * fibres) * (1 - 0.7 * lm_ease(radius, 4.6, IRIS_RADIUS)));
+    iris = lm_vec3_mix((lm_vec3){0.003, 0.003, 0.003}, iris, lm_ease(radius, 1.8, 2.3));
+    lm_vec3 white = lm_vec3_mix((lm_vec3){0.5, 0.46, 0.42}, (lm_vec3){0.38, 0.2, 0.18},
+                                lm_ease(radius + lm_mottle(e->random, p, 1), 8, 14));
+    return lm_vec3_mix(iris, white, lm_ease(radius - IRIS_RADIUS, -0.3, 0.5));
 }
 
 lm_status lm_add_eyes(const lm_face *face, lm_model *model, lm_error *err) {
     static const lm_vec3 irises[] = {
-        {0.045, 0.02, 0.009}, {0.12, 0.07, 0.022}, {0.09, 0.115, 0.06}, {0.11, 0.17, 0.23}};
+        {0.03, 0.014, 0.007}, {0.08, 0.042, 0.015}, {0.09, 0.115, 0.06}, {0.11, 0.17, 0.23}};
     lm_random random = lm_random_for(face->person->random, "eyes");
     lm_vec3 iris =
-        irises[face->person->melanin > 0.4 ? 0 : lm_random_below(&random, LM_COUNT(irises))];
+        irises[face->person->melanin > 0.28 ? 0 : lm_random_below(&random, LM_COUNT(irises))];
     for (int side = -1; side <= 1; side += 2) {
         eye e = {{side * face->eye.x, face->eye.y, face->eye.z}, iris, random};
         double x = e.centre.x, z = e.centre.z;
         lm_sculpt ball = {distance,
                           paint,
                           &e,
-                          {{x - 16, x - 7, x + 7, x + 16, 0.4},
-                           {-10, -7, 7, 10, 0.4},
-                           {z - 3, z + 10, z + 17, z + 17, 0.5}},
+                          {{x - 16, x - 7, x + 7, x + 16, 0.45},
+                           {-8, -7, 7, 7, 0.45},
+                           {z, z + 13, z + 17, z + 17, 0.7}},
                           .specular = 0.03f,
                           .roughness = 0.14f};
         LM_TRY(lm_sculpt_mesh(&ball, model, err));

@@ -12,10 +12,10 @@
 typedef struct {
     const lm_person *person;
     lm_vec3 eye; /* the centre of the eyeball at +X */
-    double eye_opening, eye_slant, brow_height;
+    double eye_opening, eye_slant, brow_height, brow_fullness;
     double nose_width, nose_length, nose_reach, bridge;
     double mouth_height, mouth_width, lip_fullness, smile;
-    double jaw_width, chin_height, cheeks, neck_radius;
+    double jaw_width, chin_height, chin_reach, cheeks, cheek_height, neck_radius;
 } lm_face;
 
 /* Heights of the edges of an opening or a band. */
@@ -26,6 +26,8 @@ typedef struct {
 /* It borrows `person`. */
 lm_face lm_face_draw(const lm_person *person);
 double lm_face_distance(const lm_face *face, lm_vec3 point);
+/* The ears are apart from the rest, and sunk into it, so that they can be meshed finely. */
+double lm_ear_distance(lm_vec3 point);
 /* The neck and trunk alone, which clothes follow. */
 double lm_body_distance(const lm_face *face, lm_vec3 point);
 

@@ -10,7 +10,7 @@
 enum { LOCKS = 420, MAX_STRANDS = 22000, MAX_SEGMENTS = 320000 };
 #define STRAND_RADIUS 0.14
 #define FLY_AWAY_RADIUS 0.065
-#define FLY_AWAY_SHARE 0.05
+#define FLY_AWAY_SHARE 0.08
 
 /* Neighbouring strands that gather and curl together. */
 typedef struct {
@@ -35,27 +35,36 @@ static void shape_curls(hairdo *h) {
     h->cut.points = (int)fmin(points, LM_MAX_PATH);
 }
 
+/* Swings a point by about `midway` and back, and towards `end`, as `t` goes from 0 to 1. */
+static lm_vec3 wander(lm_vec3 p, lm_vec3 midway, lm_vec3 end, double t) {
+    return lm_vec3_step(lm_vec3_step(p, midway, sin(5 * t) * sqrt(t)), end, t * t);
+}
+
 static void make_lock(const hairdo *h, lm_vec3 root, lm_random random, lock *l) {
     lm_random waves = lm_random_for(h->person->random, "waves");
     double curl = h->person->curl;
     l->lift = lm_random_uniform(&random, 0.6, 1.25);
-    l->stray = lm_vec3_jitter(&random, 0.2 + 0.3 * curl);
+    l->stray = lm_vec3_jitter(&random, 0.3 + 0.3 * curl);
     /* Waves run in step across many locks, while curls go their own ways. */
     l->phase = 3 * lm_mottle(waves, root, 45) + (0.8 + 9 * curl * curl) * lm_random_unit(&random);
     l->pace = 2 * LM_PI / h->curl_period * (1 + 0.4 * curl * lm_random_uniform(&random, -1, 1));
     l->shade = lm_random_uniform(&random, 0.8, 1.2);
     l->length = lm_random_uniform(&random, 0.85, 1);
     lm_comb(&h->cut, root, l->lift, l->stray, l->path);
+    /* Locks wander across one another, so that they do not lie like a combed sheet. */
+    double reach = fmin(8 + 6 * curl, 0.17 * lm_haircut_length(&h->cut, root));
+    lm_vec3 midway = lm_vec3_jitter(&random, reach), end = lm_vec3_jitter(&random, 1.6 * reach);
+    for (int i = 1; i < h->cut.points; i++)
+        l->path[i] = wander(l->path[i], midway, end, i / (h->cut.points - 1.0));
 }
 
 static const lock *nearest_lock(const hairdo *h, lm_vec3 root) {
     const lock *nearest = h->locks;
-    double least = INFINITY;
+    double least = INFINITY, side = lm_haircut_side(&h->cut, root);
     for (const lock *l = h->locks; l < h->locks + LOCKS; l++) {
         lm_vec3 gap = lm_vec3_sub(l->path[0], root);
         double squared = lm_vec3_dot(gap, gap);
-        bool across_parting = (root.x > h->cut.parting) != (l->path[0].x > h->cut.parting);
-        if (squared < least && !across_parting) {
+        if (squared < least && lm_haircut_side(&h->cut, l->path[0]) == side) {
             least = squared;
             nearest = l;
         }
@@ -89,10 +98,10 @@ static void grow_strand(const hairdo *h, lm_vec3 root, lm_random random, lm_hair
     double length = lm_haircut_length(cut, root), last = cut->points - 1;
     double phase = l->phase + (flies ? 6 : 0.4 + 2.5 * loose) * lm_random_unit(&random);
     double frizz = fmin(flies ? 17 : 1.5 + 5 * loose * (0.4 + curl), 0.3 * length);
-    lm_vec3 combed[LM_MAX_PATH], path[LM_MAX_PATH], drift[2];
-    lm_comb(cut, root, l->lift * (flies ? 1.4 : 1 - 0.4 * loose), l->stray, combed);
-    for (int i = 0; i < 2; i++)
-        drift[i] = lm_vec3_jitter(&random, frizz);
+    lm_vec3 combed[LM_MAX_PATH], path[LM_MAX_PATH];
+    lm_vec3 stray = lm_vec3_add(l->stray, lm_vec3_jitter(&random, flies ? 0.5 : 0.15));
+    lm_comb(cut, root, l->lift * (flies ? 1.5 : 1 - 0.4 * loose), stray, combed);
+    lm_vec3 midway = lm_vec3_jitter(&random, frizz), end = lm_vec3_jitter(&random, 1.4 * frizz);
     kept = fmin(kept * l->length, 1);
     path[0] = lm_skull_to_model(cut->skull, root);
     for (int i = 1; i < cut->points; i++) {
@@ -100,19 +109,21 @@ static void grow_strand(const hairdo *h, lm_vec3 root, lm_random random, lm_hair
         lm_vec3 own = along(combed, index), outward;
         lm_vec3 tangent = lm_vec3_sub(own, along(combed, kept * (i - 1)));
         lm_vec3 p = lm_vec3_mix(own, along(l->path, index),
-                                gathering * lm_ramp(grown, 0, fmin(length, 70)));
+                                gathering * lm_ease(grown, 0, fmin(length, 70)));
         p = lm_vec3_step(p, curl_offset(h, own, tangent, phase + l->pace * grown),
-                         h->curl_radius * lm_ramp(grown, 0, 0.8 * h->curl_period));
-        p = lm_vec3_step(lm_vec3_step(p, drift[0], sin(5 * t) * sqrt(t)), drift[1], 1.4 * t * t);
+                         h->curl_radius * lm_ease(grown, 0, 0.8 * h->curl_period));
+        p = wander(p, midway, end, t);
         double clearance = lm_skull_clearance(cut->skull, p, &outward);
         path[i] =
             lm_skull_to_model(cut->skull, lm_vec3_step(p, outward, LM_MAX(0.8 - clearance, 0)));
     }
     /* Hair is finer at the hairline. */
     double radius = lm_mix(FLY_AWAY_RADIUS, STRAND_RADIUS,
-                           flies ? 0 : lm_ramp(lm_scalp_depth(h->person, root), -2, 10));
+                           flies ? 0 : lm_ease(lm_scalp_depth(h->person, root), -2, 10));
+    /* The sun bleaches the outer layers. */
+    double shade = l->shade * (0.7 + 0.35 * lm_ease(root.y, 0, 100));
     lm_strands_add(hair, path, radius * cut->skull->scale,
-                   lm_vec3_scale(lm_strand_colour(h->person, &random), l->shade));
+                   lm_vec3_scale(lm_strand_colour(h->person, &random), shade));
 }
 
 lm_status lm_hair_grow(const lm_person *person, const lm_skull *skull, lm_model *model,

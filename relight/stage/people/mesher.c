@@ -23,7 +23,7 @@ static int place_planes(lm_lattice_axis axis, double planes[MAX_PLANES]) {
     int count = 1;
     for (planes[0] = axis.low; planes[count - 1] < axis.high && count < MAX_PLANES; count++) {
         double at = planes[count - 1], away = fmax(axis.fine_low - at, at - axis.fine_high);
-        planes[count] = at + axis.step * (1 + 3 * lm_ramp(away, 0, 70 * axis.step));
+        planes[count] = at + axis.step * (1 + 3 * lm_ease(away, 0, 70 * axis.step));
     }
     return count;
 }

@@ -57,11 +57,11 @@ static void colour_hair(lm_person *person, lm_hair_colour colour) {
     static const lm_vec3 shades[][2] = {
         [LM_HAIR_BLACK] = {{0.008, 0.007, 0.007}, {0.02, 0.014, 0.011}},
         [LM_HAIR_BROWN] = {{0.045, 0.024, 0.013}, {0.12, 0.062, 0.03}},
-        [LM_HAIR_BLOND] = {{0.36, 0.23, 0.11}, {0.58, 0.42, 0.23}},
-        [LM_HAIR_RED] = {{0.2, 0.055, 0.02}, {0.36, 0.12, 0.038}},
+        [LM_HAIR_BLOND] = {{0.3, 0.19, 0.1}, {0.55, 0.4, 0.25}},
+        [LM_HAIR_RED] = {{0.15, 0.045, 0.018}, {0.3, 0.11, 0.04}},
         [LM_HAIR_GREY] = {{0.05, 0.045, 0.04}, {0.14, 0.125, 0.11}}};
     lm_random random = lm_random_for(person->random, "hair colour");
-    double shade = lm_random_unit(&random), greyness = lm_random_uniform(&random, 0.45, 0.85);
+    double shade = lm_random_unit(&random), greyness = lm_random_uniform(&random, 0.3, 0.7);
     if (colour == LM_HAIR_ANY_COLOUR) {
         bool dark = lm_random_unit(&random) < 1.3 * person->melanin - 0.2;
         colour = dark ? LM_HAIR_BLACK : LM_HAIR_BLACK + lm_random_below(&random, 5);

@@ -4,17 +4,17 @@
 
 double lm_scalp_depth(const lm_person *person, lm_vec3 p) {
     /* The hairline's height every 10 degrees from the forehead: temple, sideburn, ear and nape. */
-    static const double heights[] = {66, 67, 68,  68,  62,  40,  22,  -14, -14, 22,
+    static const double heights[] = {65, 66, 66,  63,  54,  38,  24,  6,   -22, 16,
                                      22, 8,  -28, -50, -62, -68, -70, -70, -70};
     double turn = fabs(atan2(p.x, p.z)) / LM_DEGREE;
-    double receded = 12 * lm_square(person->ruggedness) * lm_bump((turn - 33) / 16, 0);
+    double receded = 14 * lm_square(person->ruggedness) * lm_bump((turn - 33) / 16, 0);
     double ragged = 2.5 * lm_mottle(person->random, p, 9);
     return p.y - lm_curve(heights, LM_COUNT(heights), turn / 10) - receded + ragged;
 }
 
 static double density(const lm_person *person, lm_vec3 p) {
     bool beyond_head = p.y < -80 || (fabs(p.x) > 79 && p.y < 25);
-    return beyond_head ? 0 : lm_ramp(lm_scalp_depth(person, p), -3, 7);
+    return beyond_head ? 0 : lm_ease(lm_scalp_depth(person, p), -3, 7);
 }
 
 /* Walks the scalp and drops a root after every `spacing` of its area. Gives the area. */
@@ -61,7 +61,7 @@ lm_status lm_scalp_darken(const lm_person *person, const lm_skull *skull, lm_vec
             return LM_FAIL_MEMORY(err);
         for (int i = 0; i < s->vertex_count; i++) {
             lm_vec3 p = lm_skull_from_model(skull, s->positions[i]);
-            double cover = 0.9 * density(person, p) * lm_ramp(lm_scalp_depth(person, p), -3, 12);
+            double cover = 0.85 * density(person, p) * lm_ease(lm_scalp_depth(person, p), -2, 16);
             lm_vec3 colour = painted ? lm_vec3_load(s->colours[i]) : unchanged;
             lm_vec3_store(lm_vec3_times(colour, lm_vec3_mix(unchanged, filter, cover)),
                           s->colours[i]);

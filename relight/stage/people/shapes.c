@@ -14,7 +14,7 @@ double lm_mottle(lm_random random, lm_vec3 p, double size) {
     double share[3], sum = 0;
     for (int axis = 0; axis < 3; axis++) {
         cell[axis] = (int64_t)floor(at[axis]);
-        share[axis] = lm_ramp(at[axis] - (double)cell[axis], 0, 1);
+        share[axis] = lm_ease(at[axis] - (double)cell[axis], 0, 1);
     }
     for (int corner = 0; corner < 8; corner++) {
         double weight = 1;

@@ -15,7 +15,7 @@ static inline double lm_square(double x) {
     return x * x;
 }
 /* Rises smoothly from 0 at `from` to 1 at `to`, which may be the lesser. */
-static inline double lm_ramp(double x, double from, double to) {
+static inline double lm_ease(double x, double from, double to) {
     double t = (x - from) / (to - from);
     t = LM_CLAMP(t, 0, 1);
     return t * t * (3 - 2 * t);

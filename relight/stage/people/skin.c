@@ -9,6 +9,11 @@ static double distance(const void *subject, lm_vec3 p) {
     return fabs(skin) < 0.8 ? skin + 0.035 * lm_mottle(face->person->random, p, 1.3) : skin;
 }
 
+static double ear_distance(const void *subject, lm_vec3 p) {
+    (void)subject;
+    return lm_ear_distance(p);
+}
+
 static lm_vec3 tint(lm_vec3 colour, lm_vec3 filter, double share) {
     return lm_vec3_mix(colour, lm_vec3_times(colour, filter), share);
 }
@@ -17,42 +22,42 @@ static lm_vec3 tint(lm_vec3 colour, lm_vec3 filter, double share) {
 static lm_vec3 complexion(const lm_face *face, lm_vec3 p) {
     const lm_person *person = face->person;
     lm_random random = lm_random_for(person->random, "complexion");
-    double x = fabs(p.x), front = lm_ramp(p.z, 20, 50);
+    double x = fabs(p.x), front = lm_ease(p.z, 20, 50);
     double flush = 0.5 * lm_bump((x - 42) / 19, (p.y + 30) / 17) +
                    0.4 * lm_bump(x / 15, (p.y + face->nose_length) / 13) +
                    0.2 * lm_bump(x / 18, (p.y - face->chin_height - 14) / 12);
     double blood = person->blood + front * flush + 0.5 * lm_bump((x - 82) / 9, (p.y + 14) / 35) +
                    0.11 * lm_mottle(random, p, 11) + 0.1 * lm_mottle(random, p, 3);
-    double freckles = lm_ramp(lm_mottle(lm_random_at(random, 1), p, 1.7), 0.5, 0.9);
+    double freckles = lm_ease(lm_mottle(lm_random_at(random, 1), p, 1.7), 0.5, 0.9);
     double melanin = person->melanin + 0.015 * lm_mottle(lm_random_at(random, 2), p, 19) +
                      0.018 * lm_mottle(lm_random_at(random, 3), p, 1.2) +
                      freckles * (0.04 + 0.08 * lm_bump(x / 45, (p.y + 15) / 22)) +
-                     0.1 * front * lm_bump((x - face->eye.x + 3) / 16, p.y / 11);
+                     0.13 * front * lm_bump((x - face->eye.x + 3) / 16, p.y / 11);
     return lm_skin_albedo(melanin, blood);
 }
 
 static lm_vec3 paint_mouth(const lm_face *face, lm_vec3 p, lm_vec3 colour) {
-    double x = fabs(p.x), within = lm_ramp(x - face->mouth_width, 1.5, -1.5);
+    double x = fabs(p.x), within = lm_ease(x - face->mouth_width, 1.5, -1.5);
     lm_edges lips = lm_face_lips(face, x);
-    double lip = within * lm_ramp(p.y - lips.upper, 0.8, -0.8) * lm_ramp(p.y - lips.lower, -1, 1.5);
+    double lip = within * lm_ease(p.y - lips.upper, 0.8, -0.8) * lm_ease(p.y - lips.lower, -1, 1.5);
     double lines = lm_mottle(face->person->random, (lm_vec3){p.x, p.y / 6, 0}, 1);
     colour = tint(colour, (lm_vec3){0.8, 0.5, 0.58}, lip * (0.9 + 0.15 * lines));
     colour =
         tint(colour, (lm_vec3){0.25, 0.14, 0.14}, within * lm_bump((p.y - lips.middle) / 0.9, 0));
-    double beard = lm_ramp(p.y + 0.35 * LM_MIN(x, 45), -42, -56) * lm_ramp(p.y, -135, -115);
-    double shaven = lm_ramp(face->person->ruggedness, 0.6, 1);
+    double beard = lm_ease(p.y + 0.35 * LM_MIN(x, 45), -42, -56) * lm_ease(p.y, -135, -115);
+    double shaven = lm_ease(face->person->ruggedness, 0.6, 1);
     return tint(colour, (lm_vec3){0.7, 0.77, 0.84}, shaven * beard * (1 - lip));
 }
 
 static lm_vec3 paint_eye(const lm_face *face, lm_vec3 p, lm_vec3 colour) {
-    double x = fabs(p.x), within = lm_ramp(fabs(x - face->eye.x), 16, 12);
+    double x = fabs(p.x), within = lm_ease(fabs(x - face->eye.x), 16, 12);
     lm_edges lids = lm_face_lids(face, x), brow = lm_face_brow(face, x);
     double outside = LM_MAX(p.y - lids.upper, lids.lower - p.y);
-    colour = tint(colour, (lm_vec3){0.9, 0.6, 0.62}, within * lm_ramp(outside, 1.6, 0));
+    colour = tint(colour, (lm_vec3){0.9, 0.6, 0.62}, within * lm_ease(outside, 1.6, 0));
     colour = tint(colour, (lm_vec3){0.16, 0.15, 0.15}, within * lm_bump(p.y - lids.upper - 0.3, 0));
     double under_brow =
-        lm_ramp(fabs(p.y - brow.middle) / (brow.upper - brow.middle + 0.01), 1.3, 0.3);
-    return tint(colour, (lm_vec3){0.6, 0.58, 0.58}, under_brow);
+        lm_ease(fabs(p.y - brow.middle) / (brow.upper - brow.middle + 0.01), 1.3, 0.3);
+    return tint(colour, (lm_vec3){0.74, 0.72, 0.72}, under_brow);
 }
 
 static lm_vec3 paint(const void *subject, lm_vec3 p) {
@@ -61,8 +66,8 @@ static lm_vec3 paint(const void *subject, lm_vec3 p) {
     if (p.z < 0)
         return colour;
     double nostril = lm_shape_ball((lm_vec3){fabs(p.x) / face->nose_width, p.y, p.z},
-                                   (lm_vec3){7.5, -face->nose_length - 6.5, 94.5}, 0);
-    colour = tint(colour, (lm_vec3){0.3, 0.18, 0.18}, lm_ramp(nostril, 4, 2));
+                                   (lm_vec3){7.5, -face->nose_length - 6, 95.5}, 0);
+    colour = tint(colour, (lm_vec3){0.3, 0.18, 0.18}, lm_ease(nostril, 4, 2));
     return paint_eye(face, p, paint_mouth(face, p, colour));
 }
 
@@ -72,8 +77,17 @@ lm_status lm_add_skin(const lm_face *face, lm_model *model, lm_error *err) {
         distance,
         paint,
         face,
-        {{-105, -48, 48, 105, 0.95}, {-235, -80, 15, 120, 0.9}, {-110, 65, 112, 125, 1.1}},
+        {{-105, -42, 42, 105, 1.15}, {-220, -76, 10, 120, 1}, {-110, 72, 112, 125, 1.3}},
         .specular = 0.028f,
         .roughness = 0.48f};
-    return lm_sculpt_mesh(&skin, model, err);
+    LM_TRY(lm_sculpt_mesh(&skin, model, err));
+    skin.distance = ear_distance;
+    skin.axes[1] = (lm_lattice_axis){-50, -50, 20, 20, 1.2};
+    skin.axes[2] = (lm_lattice_axis){-40, -40, 12, 12, 1.1};
+    for (int side = -1; side <= 1; side += 2) {
+        double low = 78 * side - 16, high = low + 32;
+        skin.axes[0] = (lm_lattice_axis){low, low, high, high, 1};
+        LM_TRY(lm_sculpt_mesh(&skin, model, err));
+    }
+    return LM_OK;
 }

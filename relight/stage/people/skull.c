@@ -137,7 +137,7 @@ double lm_skull_clearance(const lm_skull *skull, lm_vec3 point, lm_vec3 *outward
     lm_vec3 away = lm_vec3_scale(lm_vec3_sub(point, axis_top), 1 / distance);
     /* The shoulders widen so fast that the way out of them is mostly up, and to front or back. */
     if (y >= DOME_ROWS) {
-        double below_ears = lm_ramp(point.y, -60, -110);
+        double below_ears = lm_ease(point.y, -60, -110);
         double flare = below_ears * LM_MAX(lower - upper, 0) / ROW_HEIGHT;
         double turn = below_ears * lm_mix(b - a, d - c, row - y) * COLUMNS / (2 * LM_PI * distance);
         away = (lm_vec3){away.x - turn * away.z, flare, away.z + turn * away.x};

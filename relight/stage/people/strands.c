@@ -22,13 +22,13 @@ void lm_strands_add(lm_hair *hair, const lm_vec3 *path, double radius, lm_vec3 c
                     : i > last ? lm_vec3_mix(path[last], path[last - 1], -1)
                                : path[i];
         lm_vec3_store(p, points[i + 1]);
-        points[i + 1][3] = (float)(radius * (1 - 0.6 * lm_ramp(i, 0.5 * last, last + 1)));
+        points[i + 1][3] = (float)(radius * (1 - 0.6 * lm_ease(i, 0.5 * last, last + 1)));
     }
     lm_vec3_store(colour, hair->colours[hair->strand_count++]);
 }
 
 lm_vec3 lm_strand_colour(const lm_person *person, lm_random *random) {
-    const lm_vec3 white = {0.6, 0.58, 0.55};
+    const lm_vec3 white = {0.48, 0.46, 0.43};
     lm_vec3 colour = lm_random_unit(random) < person->grey_share ? white : person->hair_colour;
     return lm_vec3_scale(colour, lm_random_uniform(random, 0.75, 1.25));
 }
