@@ -89,7 +89,8 @@ static const lm_vec3 head_radii = {75, 115, 96};
 /* Stands in for a scan. */
 static void add_egg(lm_vec3 radii, lm_model *model) {
     lm_lattice_axis axis = {-130, 0, 50, 130, 2};
-    CHECK_OK(lm_sculpt_mesh(&(lm_sculpt){egg, grey, &radii, {axis, axis, axis}}, model, &err));
+    CHECK_OK(lm_sculpt_mesh(&(lm_sculpt){egg, grey, &radii, {axis, axis, axis}, {{1, 1, 1}}}, model,
+                            &err));
 }
 
 TEST(a_mesh_encloses_its_shape) {

@@ -45,8 +45,7 @@ lm_status lm_add_eyes(const lm_face *face, lm_model *model, lm_error *err) {
                           {{x - 16, x - 7, x + 7, x + 16, 0.45},
                            {-8, -7, 7, 7, 0.45},
                            {z, z + 13, z + 17, z + 17, 0.7}},
-                          .specular = 0.03f,
-                          .roughness = 0.14f};
+                          {{1, 1, 1}, .specular = 0.03f, .roughness = 0.14f, .softness = 1}};
         LM_TRY(lm_sculpt_mesh(&ball, model, err));
     }
     return LM_OK;

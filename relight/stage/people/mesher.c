@@ -145,8 +145,7 @@ static lm_status add_faces(lattice *l, int x, int y, int z, lm_error *err) {
 
 lm_status lm_sculpt_mesh(const lm_sculpt *sculpt, lm_model *model, lm_error *err) {
     lattice l = {.sculpt = sculpt, .surface = &model->surfaces[model->surface_count++]};
-    *l.surface = (lm_surface){
-        .material = {{1, 1, 1}, .specular = sculpt->specular, .roughness = sculpt->roughness}};
+    *l.surface = (lm_surface){.material = sculpt->material};
     for (int axis = 0; axis < 3; axis++)
         l.counts[axis] = place_planes(sculpt->axes[axis], l.planes[axis]);
     LM_AUTO_FREE struct node *nodes = lm_alloc_zeroed(2 * l.counts[0] * l.counts[1], sizeof *nodes);

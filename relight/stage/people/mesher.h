@@ -16,7 +16,7 @@ typedef struct {
     lm_vec3 (*colour)(const void *subject, lm_vec3 point);
     const void *subject;
     lm_lattice_axis axes[3];
-    float specular, roughness;
+    lm_material material; /* without pictures */
 } lm_sculpt;
 
 /* Adds one surface to the model. It is open where the shape leaves the lattice. */

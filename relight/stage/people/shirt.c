@@ -51,7 +51,6 @@ lm_status lm_add_shirt(const lm_face *face, lm_model *model, lm_error *err) {
         paint,
         &s,
         {{-260, -80, 80, 260, 3}, {-380, -215, -120, -100, 2.6}, {-145, -50, 60, 105, 3}},
-        .specular = 0.008f,
-        .roughness = 0.85f};
+        {{1, 1, 1}, .specular = 0.008f, .roughness = 0.85f}};
     return lm_sculpt_mesh(&cloth, model, err);
 }

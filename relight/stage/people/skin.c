@@ -78,8 +78,7 @@ lm_status lm_add_skin(const lm_face *face, lm_model *model, lm_error *err) {
         paint,
         face,
         {{-105, -42, 42, 105, 1.15}, {-220, -76, 10, 120, 1}, {-110, 72, 112, 125, 1.3}},
-        .specular = 0.028f,
-        .roughness = 0.48f};
+        {{1, 1, 1}, .specular = 0.028f, .roughness = 0.48f, .softness = 1}};
     LM_TRY(lm_sculpt_mesh(&skin, model, err));
     skin.distance = ear_distance;
     skin.axes[1] = (lm_lattice_axis){-50, -50, 20, 20, 1.2};
