@@ -1,14 +1,14 @@
 /* The public functions on images. Inputs are copied, since kernels need slack and repair works in
  * place. */
+#include "api/images.h"
+
 #include <string.h>
 
-#include "api/call.h"
 #include "core/crop.h"
 #include "core/harmonics.h"
 #include "core/lights.h"
 #include "core/pyramid.h"
 #include "formats/conversion.h"
-#include "formats/panorama.h"
 
 _Static_assert((int)LIGHTMILL_MAX_LIGHTS == (int)LM_MAX_LIGHTS, "the two limits must agree");
 
@@ -21,7 +21,7 @@ static lm_status take_image(const lightmill_image *image, lm_picture *picture, l
     return lm_image_copy(&borrowed, &picture->image, err);
 }
 
-static lm_status take_panorama(const lightmill_image *image, int max_width, lm_panorama *panorama,
+lm_status lm_api_take_panorama(const lightmill_image *image, int max_width, lm_panorama *panorama,
                                lm_error *err) {
     LM_AUTO(lm_picture) picture = {0};
     LM_TRY(take_image(image, &picture, err));
@@ -30,7 +30,7 @@ static lm_status take_panorama(const lightmill_image *image, int max_width, lm_p
     return lm_panorama_adopt(&picture, (lm_panorama_options){max_width}, panorama, err);
 }
 
-static lm_status give_image(lm_image *image, lightmill_image *out, lm_error *err) {
+lm_status lm_api_give_image(lm_image *image, lightmill_image *out, lm_error *err) {
     LM_REQUIRE(out, err);
     lm_image taken = lm_image_take(image);
     *out = (lightmill_image){taken.width, taken.height, taken.channels, taken.pixels};
@@ -47,7 +47,7 @@ static lm_status read_image(const char *path, lightmill_image *image, lm_error *
     LM_AUTO(lm_picture) picture = {0};
     LM_TRY(lm_picture_read(path, &(lm_read_options){.rgb = true, .threads = lm_cpu_threads(0)},
                            &picture, err));
-    return give_image(&picture.image, image, err);
+    return lm_api_give_image(&picture.image, image, err);
 }
 
 lightmill_status lightmill_image_read(const char *path, lightmill_image *image) {
@@ -79,9 +79,9 @@ static lm_status crop(const lightmill_image *image, const lightmill_camera *came
         lm_mat3_pose(camera->yaw * LM_DEGREE, camera->pitch * LM_DEGREE, camera->roll * LM_DEGREE);
     LM_AUTO(lm_panorama) panorama = {0};
     LM_AUTO(lm_image) view = {0};
-    LM_TRY(take_panorama(image, lm_pyramid_width(&lens), &panorama, err));
+    LM_TRY(lm_api_take_panorama(image, lm_pyramid_width(&lens), &panorama, err));
     LM_TRY(lm_crop(&panorama.radiance, panorama.original.width, &lens, &rotation, &view, err));
-    return give_image(&view, out, err);
+    return lm_api_give_image(&view, out, err);
 }
 
 lightmill_status lightmill_crop(const lightmill_image *panorama, const lightmill_camera *camera,
@@ -102,7 +102,7 @@ static lm_status convert(const lightmill_image *image, const char *from, const c
     LM_TRY(take_image(image, &picture, err));
     lm_reshaping how = {&layouts[0], &layouts[1], size, .threads = lm_cpu_threads(0)};
     LM_TRY(lm_picture_reshape(&picture, &how, &(lm_repairs){0}, err));
-    return give_image(&picture.image, out, err);
+    return lm_api_give_image(&picture.image, out, err);
 }
 
 lightmill_status lightmill_convert(const lightmill_image *image, const char *from, const char *to,
@@ -119,7 +119,7 @@ static lm_status fit_lights(const lightmill_image *image, int most, lightmill_li
     LM_AUTO(lm_panorama) panorama = {0};
     lm_harmonics harmonics;
     lm_lights lights;
-    LM_TRY(take_panorama(image, 0, &panorama, err));
+    LM_TRY(lm_api_take_panorama(image, 0, &panorama, err));
     LM_TRY(lm_harmonics_project(&panorama.radiance, &harmonics, err));
     LM_TRY(lm_lights_fit(&panorama.radiance, most, &lights, err));
     *lighting = (lightmill_lighting){.count = lights.count};

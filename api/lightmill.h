@@ -71,6 +71,22 @@ typedef struct {
 lightmill_status lightmill_lights(const lightmill_image *panorama, int most,
                                   lightmill_lighting *lighting);
 
+/* The options of `lightmill relight`. */
+typedef struct {
+    const char *capture; /* a folder of one-light images, or a pack */
+    const char *camera;  /* NULL for the first */
+    double yaw, pitch;   /* of the camera, with the stage */
+    bool background;
+    double fov; /* of the background; 0 for the capture's own, or 40 */
+    int threads;
+} lightmill_sitting;
+
+/* Gives linear RGB, or premultiplied RGBA if the capture has a matte and no background is asked
+ * for. `left_out`, which may be NULL, is the share of the light that no lamp stands for. */
+lightmill_status lightmill_relight(const lightmill_sitting *sitting,
+                                   const lightmill_image *panorama, lightmill_image *relit,
+                                   double *left_out);
+
 /* `config` is a path or a built-in config's name. Lists of texts end with NULL, and a list may
  * itself be NULL; each of `set` is "key=value". Both results are shares of 1. */
 lightmill_status lightmill_coverage(const char *config, const char *const *set, double *solid_angle,
