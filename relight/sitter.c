@@ -4,6 +4,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "core/cpu.h"
 #include "core/vector.h"
 #include "relight/sweep.h"
 
