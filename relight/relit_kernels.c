@@ -8,6 +8,8 @@
 enum {
     HALF = LM_TILE_WIDTH / 2,
     BLOCK = LM_LANES == 16 ? 8 : 4, /* images whose sums stay in registers */
+    /* Narrow vectors do too little with each load to hide the wait for the second cache. */
+    GATHERS = LM_LANES < 16,
     ROW_BYTES = LM_TILE_WIDTH * sizeof(uint32_t),
     ONE = 0x3f800000, /* the bits of 1.0f */
     DROPPED = 12,     /* bits of a float's mantissa that a stored sum lacks */
@@ -115,22 +117,27 @@ LM_INLINE void fetch(fetcher *f) {
 LM_INLINE void sum_block(const lm_tile_sum *s, int first, int y, int x, fetcher *ahead) {
     const int count = s->terms->count, lane = first % LM_LANES;
     const uint32_t *factors = s->factors + (size_t)(first - lane) * count + lane;
-    const uint32_t *strip = s->strip, *end = strip + count * 2 * LM_LANES;
+    const uint32_t *strip = s->strip;
+    const lm_pack_block *const *block = s->terms->blocks, *const *end = block + count;
+    const int channel = s->channel, pixel = y * LM_TILE_WIDTH + x;
     lm_vu left[BLOCK] = {0}, right[BLOCK] = {0};
     do {
         fetch(ahead);
 #pragma GCC unroll 4
-        for (int k = 0; k < LM_PAIR_STEP; k++, strip += 2 * LM_LANES, factors += LM_LANES) {
-            lm_vu a = (lm_vu)lm_vi_load(strip), b = (lm_vu)lm_vi_load(strip + LM_LANES);
+        for (int k = 0; k < LM_PAIR_STEP;
+             k++, block++, strip += 2 * LM_LANES, factors += LM_LANES) {
+            const uint32_t *from = GATHERS ? strip : (const void *)(*block)->codes[channel][pixel];
+            lm_vu a = (lm_vu)lm_vi_load(from);
+            lm_vu b = (lm_vu)lm_vi_load(from + (GATHERS ? LM_LANES : HALF));
             EACH_IMAGE(i) {
                 lm_vu factor = factors[i] + (lm_vu){0};
                 left[i] = add_products(left[i], a, factor);
                 right[i] = add_products(right[i], b, factor);
             }
         }
-    } while (strip < end);
+    } while (block < end);
     const size_t stride = s->stride;
-    const int images = s->images - first, channel = s->channel;
+    const int images = s->images - first;
     lm_relit_tile *tile = s->tile + first * stride;
     EACH_IMAGE(i) {
         if (i < images)
@@ -145,7 +152,8 @@ static void sum(const lm_tile_sum *s) {
     fetcher ahead = start_fetching(s);
     for (int y = 0; y < LM_TILE_HEIGHT; y++)
         for (int x = 0; x < HALF; x += LM_LANES) {
-            gather_strip(s, y * LM_TILE_WIDTH + x);
+            if (GATHERS)
+                gather_strip(s, y * LM_TILE_WIDTH + x);
             for (int first = 0; first < s->images; first += BLOCK)
                 sum_block(s, first, y, x, &ahead);
         }
