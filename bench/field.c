@@ -1,6 +1,6 @@
 /* field write FILE [noise]: packs 331 lamps at 512x512, with a soft-edged subject that fills 70% of
  * the frame: a shaded ball in a room, or with `noise` random values. No lamp is dark anywhere on
- * it. field time FILE BATCH THREADS [KERNELS]: prints the images a second, read back row by row. */
+ * it. field time FILE BATCH THREADS [avx2|baseline]: prints the images a second, read back row by row. */
 #include <omp.h>
 #include <stdio.h>
 #include <string.h>
@@ -92,12 +92,17 @@ static lm_status time_pack(const char *path, int batch, int threads, lm_error *e
     failures = time_thread(&pack, batch, &rate, &(lm_error){0}) != LM_OK;
     if (failures)
         return LM_FAIL(err, LM_SYSTEM, "%s: relighting failed", path);
-    printf("%.1f\n", rate);
+    printf("%.1f images/s\n", rate);
     return LM_OK;
 }
 
+static int count(const char *text) {
+    long number = strtol(text, NULL, 10);
+    return (int)LM_CLAMP(number, 1, IMAGES);
+}
+
 int main(int argc, char **argv) {
-    lm_error err = {"usage: field write FILE [noise] | time FILE BATCH THREADS [avx2]"};
+    lm_error err = {"usage: field write FILE [noise] | time FILE BATCH THREADS [avx2|baseline]"};
     lm_status status = LM_BAD_USAGE;
     if (argc > 5)
         lm_cpu_limit_kernels(strcmp(argv[5], "avx2") ? LM_KERNELS_BASELINE : LM_KERNELS_AVX2);
@@ -105,7 +110,7 @@ int main(int argc, char **argv) {
         status =
             lm_pack_write(argv[2], (lm_hash){0}, 1, open_ball, &(bool){argc > 3}, 0, NULL, &err);
     else if (argc > 4 && !strcmp(argv[1], "time"))
-        status = time_pack(argv[2], atoi(argv[3]), atoi(argv[4]), &err);
+        status = time_pack(argv[2], count(argv[3]), count(argv[4]), &err);
     if (status)
         fprintf(stderr, "%s\n", err.message);
     return status != LM_OK;

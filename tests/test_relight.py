@@ -101,7 +101,7 @@ def test_weights_are_the_flux_of_the_nearest_texels(ball, tmp_path):
     panorama = np.random.default_rng(1).random((256, 512, 3)) ** 40
     panorama[60, 400] = 173000
     lamps = lattice(331)
-    nearest = (directions(512, 256) @ pose(70, 15) @ lamps.T).argmax(-1)
+    nearest = np.array([(row @ pose(70, 15) @ lamps.T).argmax(-1) for row in directions(512, 256)])
     weights = np.zeros((331, 3))
     np.add.at(weights, nearest, panorama * solid_angles(512, 256)[..., None] / np.pi)
     expected = sum(glossy(lamp) * weight for lamp, weight in zip(lamps, weights, strict=True))
