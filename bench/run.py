@@ -10,12 +10,14 @@ os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
 import lighting
 import matting
 import pictures
+import relighting
 from timing import BUILD, CORES, ROUNDS, SHARED
 
 PARTS = {
     "corpus": lighting.corpus,
     "large": lighting.large_sources,
     "pictures": pictures.commands,
+    "relighting": relighting.relighting,
     "matting": matting.ratio,
 }
 
