@@ -1,7 +1,7 @@
 #include "gen/portrait/scene.h"
 
 #include "core/resize.h"
-#include "gen/portrait/backdrop.h"
+#include "gen/portrait/background.h"
 
 enum { TRIES = 24 };
 
@@ -26,7 +26,8 @@ lm_status lm_portrait_scene_prepare(const lm_panorama *panorama, const lm_framin
     const lm_image *radiance = &panorama->radiance;
     scene->width = radiance->width;
     LM_TRY(lm_pyramid_build(radiance, panorama->original.width,
-                            lm_backdrop_footprints(framing, scene->width), &scene->backdrop, err));
+                            lm_background_footprints(framing, scene->width), &scene->background,
+                            err));
     /* Lamps stand ten degrees apart, so finer peaks than these would only cost time. */
     LM_AUTO(lm_image) small = {0};
     LM_TRY(lm_resize_map_box(radiance, (lm_size){2 * LM_WEIGHT_MAP.width, 2 * LM_WEIGHT_MAP.height},
@@ -38,7 +39,7 @@ lm_status lm_portrait_scene_prepare(const lm_panorama *panorama, const lm_framin
 }
 
 void lm_portrait_scene_free(lm_portrait_scene *scene) {
-    lm_pyramid_free(&scene->backdrop);
+    lm_pyramid_free(&scene->background);
     lm_turntable_free(&scene->light);
     lm_label_source_free(&scene->labels);
     lm_lobes_free(&scene->lobes);

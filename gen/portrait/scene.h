@@ -17,7 +17,7 @@ extern const lm_option lm_stage_options[];
 /* Start it zeroed. */
 typedef struct {
     int width;
-    lm_pyramid backdrop;
+    lm_pyramid background;
     lm_turntable light;
     lm_label_source labels;
     lm_lobes lobes; /* only if asked for */

@@ -94,7 +94,7 @@ static size_t sample_subject(const lm_zoom *zoom, float *rgb) {
     return count;
 }
 
-static size_t sample_backdrop(const lm_image *picture, float *rgb) {
+static size_t sample_background(const lm_image *picture, float *rgb) {
     for (int i = 0; i < GRID * GRID; i++, rgb += 3)
         memcpy(rgb,
                lm_image_at(picture, grid_point(i % GRID, picture->width),
@@ -106,7 +106,7 @@ static size_t sample_backdrop(const lm_image *picture, float *rgb) {
 /* As a phone does: for the subject, but half-way towards a background that is brighter. */
 static float expose(const lm_exposure_rule *rule, const lm_take_scratch *s, double stops,
                     lm_random random) {
-    size_t count = sample_backdrop(&s->backdrop.picture, s->metered);
+    size_t count = sample_background(&s->background.picture, s->metered);
     double exposure = lm_exposure_meter(rule, LM_SRGB, s->metered, count, s->meter_scratch);
     if ((count = sample_subject(&s->subject, s->metered))) {
         double subject = lm_exposure_meter(rule, LM_SRGB, s->metered, count, s->meter_scratch);
@@ -132,7 +132,7 @@ static void composite(const lm_take *t, const lm_sitting *sitting, float gain, l
     for (int y = 0; y < size.height; y++, row.noise_key += 3 * size.width) {
         size_t at = (size_t)y * size.width;
         row.subject = lm_zoom_row(&scratch->subject, y);
-        row.background = lm_zoom_row(&scratch->backdrop.zoom, y);
+        row.background = lm_zoom_row(&scratch->background.zoom, y);
         row.alpha = sitting->alpha + at;
         row.image = (uint8_t *)lm_field_in(t->image, sample) + 3 * at;
         row.foreground = (uint8_t *)lm_field_in(t->foreground, sample) + 3 * at;
@@ -154,8 +154,8 @@ lm_status lm_take_write(const lm_take *t, const lm_sitting *sitting, const lm_li
     const lm_framing *framing = &sitting->framing;
     const lm_augmentation *augmentation = &sitting->augmentation;
     lm_mat3 camera = lm_take_rotation(sitting, lit);
-    LM_TRY(lm_backdrop_draw(&s->backdrop, &lit->scene->backdrop, framing, &camera,
-                            augmentation->white_balance, err));
+    LM_TRY(lm_background_draw(&s->background, &lit->scene->background, framing, &camera,
+                              augmentation->white_balance, err));
     relit_subject subject = {&sitting->sitter->field->view, sitting->relit, lit->relit_index};
     lm_zoom_job job = {subject.view->size,
                        framing->camera.size,
@@ -179,7 +179,7 @@ lm_status lm_take_write(const lm_take *t, const lm_sitting *sitting, const lm_li
 }
 
 void lm_take_scratch_free(lm_take_scratch *s) {
-    lm_backdrop_free(&s->backdrop);
+    lm_background_free(&s->background);
     lm_zoom_free(&s->subject);
     free(s->metered);
     free(s->meter_scratch);

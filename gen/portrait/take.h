@@ -4,7 +4,7 @@
 #define LM_GEN_PORTRAIT_TAKE_H
 
 #include "gen/phone/augment.h"
-#include "gen/portrait/backdrop.h"
+#include "gen/portrait/background.h"
 #include "gen/portrait/scene.h"
 
 typedef struct {
@@ -41,7 +41,7 @@ typedef struct {
 
 /* One thread's. Start it zeroed. */
 typedef struct {
-    lm_backdrop backdrop;
+    lm_background background;
     lm_zoom subject;
     float *metered, *meter_scratch;
 } lm_take_scratch;

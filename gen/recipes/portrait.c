@@ -4,7 +4,7 @@
 #include "gen/portrait/surface.h"
 
 /* The most images that are relit at once, and the most pixels in them all. */
-enum { BATCH = 64, BATCH_PIXELS = 1 << 25 };
+enum { BATCH = LM_RELIGHT_BATCH, BATCH_PIXELS = 1 << 25 };
 
 typedef struct {
     lm_take_settings take;

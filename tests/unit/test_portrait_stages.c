@@ -3,7 +3,7 @@
 
 #include "core/colour.h"
 #include "core/zoom.h"
-#include "gen/portrait/backdrop.h"
+#include "gen/portrait/background.h"
 #include "matting/guides.h"
 #include "relight/composite.h"
 #include "relight/light_maps.h"
@@ -120,18 +120,19 @@ TEST(noise_is_white_and_grows_with_the_root_of_the_light) {
     }
 }
 
-TEST(a_backdrop_stays_in_place_at_any_blur) {
+TEST(a_background_stays_in_place_at_any_blur) {
     LM_AUTO(lm_image) map = direction_map(512, 256);
     LM_AUTO(lm_pyramid) pyramid = {0};
-    LM_AUTO(lm_backdrop) backdrop = {0};
+    LM_AUTO(lm_background) background = {0};
     CHECK_OK(lm_pyramid_build(&map, 512, (lm_footprints){0}, &pyramid, &err));
     lm_mat3 turn = lm_mat3_pose(1, 0.2, 0.1);
     EACH_KERNEL_SET
     for (int i = 0; i <= 8; i++) {
         lm_framing framing = {.camera = {LM_PINHOLE, {45, 30}, 1000, 1000, 11, 20}, i * i};
-        CHECK_OK(lm_backdrop_draw(&backdrop, &pyramid, &framing, &turn, (float[]){1, 1, 1}, &err));
+        CHECK_OK(
+            lm_background_draw(&background, &pyramid, &framing, &turn, (float[]){1, 1, 1}, &err));
         for (int y = 0; y < 30; y++) {
-            float *const *row = lm_zoom_row(&backdrop.zoom, y);
+            float *const *row = lm_zoom_row(&background.zoom, y);
             for (int x = 0; x < 45; x++) {
                 lm_vec3 ray =
                     lm_mat3_apply(&turn, lm_camera_ray(&framing.camera, x + 0.5, y + 0.5));
@@ -185,7 +186,7 @@ int main(void) {
         cmocka_unit_test(a_zoom_puts_every_pixel_where_its_stretch_says),
         cmocka_unit_test(compositing_mixes_light_or_codes),
         cmocka_unit_test(noise_is_white_and_grows_with_the_root_of_the_light),
-        cmocka_unit_test(a_backdrop_stays_in_place_at_any_blur),
+        cmocka_unit_test(a_background_stays_in_place_at_any_blur),
         cmocka_unit_test(light_maps_match_their_closed_form),
         cmocka_unit_test(a_trimap_is_unknown_exactly_near_the_edge),
     };

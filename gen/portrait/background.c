@@ -1,15 +1,15 @@
-#include "gen/portrait/backdrop.h"
+#include "gen/portrait/background.h"
 
 #include "core/rows.h"
 
 enum { MOST_REACH = 10, MOST_SIDE = 2 * MOST_REACH + 1 };
 
-/* Sample pixels to a backdrop pixel. Growing with the root of the blur keeps its cost level. */
+/* Sample pixels to a background pixel. Growing with the root of the blur keeps its cost level. */
 static double coarseness(double defocus) {
     return fmax(1, sqrt(defocus / 1.5));
 }
 
-lm_footprints lm_backdrop_footprints(const lm_framing_settings *settings, int panorama_width) {
+lm_footprints lm_background_footprints(const lm_framing_settings *settings, int panorama_width) {
     double focal[2];
     lm_framing_focal_range(settings, panorama_width, focal);
     /* Corners have smaller footprints than the centre. */
@@ -45,8 +45,8 @@ static void blur(const lm_image *sharp, double radius, int reach, float *rows, l
     }
 }
 
-lm_status lm_backdrop_draw(lm_backdrop *b, const lm_pyramid *pyramid, const lm_framing *framing,
-                           const lm_mat3 *rotation, const float scale[3], lm_error *err) {
+lm_status lm_background_draw(lm_background *b, const lm_pyramid *pyramid, const lm_framing *framing,
+                             const lm_mat3 *rotation, const float scale[3], lm_error *err) {
     const lm_camera *full = &framing->camera;
     double step = coarseness(framing->defocus), radius = framing->defocus / step;
     int reach = (int)ceil(radius - 0.5), edge = step > 1, margin = reach + edge;
@@ -73,8 +73,8 @@ lm_status lm_backdrop_draw(lm_backdrop *b, const lm_pyramid *pyramid, const lm_f
     return lm_zoom_start(&b->zoom, &job, err);
 }
 
-void lm_backdrop_free(lm_backdrop *backdrop) {
-    lm_zoom_free(&backdrop->zoom);
-    free(backdrop->memory);
-    *backdrop = (lm_backdrop){0};
+void lm_background_free(lm_background *background) {
+    lm_zoom_free(&background->zoom);
+    free(background->memory);
+    *background = (lm_background){0};
 }
