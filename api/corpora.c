@@ -54,6 +54,7 @@ static lm_status generate(const lightmill_job *job, lm_error *err) {
     };
     LM_TRY(take_texts(job->set, &request.set, err));
     LM_TRY(take_texts(job->panoramas, &request.panoramas, err));
+    LM_TRY(take_texts(job->subjects, &request.subjects, err));
     lm_generate_summary summary;
     return lm_generate(&request, &summary, err);
 }

@@ -97,6 +97,7 @@ typedef struct {
     const char *config;
     const char *const *set;
     const char *const *panoramas;
+    const char *const *subjects; /* for a recipe that shows them; "builtin" is one choice */
     const char *out;
     int64_t seed, samples;
     int samples_per_source, threads;

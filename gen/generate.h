@@ -1,16 +1,19 @@
-/* Making a corpus, from a config and panoramas to a finished folder. The same request again resumes
- * it, or mends it, or finds nothing to do. */
+/* Making a corpus, from a config, panoramas and subjects to a finished folder. The same request
+ * again resumes it, or mends it, or finds nothing to do. */
 #ifndef LM_GEN_GENERATE_H
 #define LM_GEN_GENERATE_H
 
+#include "relight/folder.h"
 #include "splits/catalogue.h"
 
 enum { LM_DEFAULT_SAMPLES_PER_SOURCE = 200 };
 
 typedef struct {
-    const char *config; /* a path, or the name of a built-in config */
-    lm_texts set;       /* "key.key=value" */
-    lm_texts panoramas; /* folders, image files and lists of them */
+    const char *config;         /* a path, or the name of a built-in config */
+    lm_texts set;               /* "key.key=value" */
+    lm_texts panoramas;         /* folders, image files and lists of them */
+    lm_texts subjects;          /* captures, packs, folders of them, or "builtin" */
+    lm_folder_options captures; /* how captures are read; its threads and progress are not used */
     const char *out;
     int64_t seed;
     int64_t samples;        /* in all splits together; or 0, and then */
@@ -23,7 +26,7 @@ typedef struct {
 } lm_generate_request;
 
 typedef struct {
-    int sources, scenes, skipped, shards;
+    int sources, scenes, subjects, people, skipped, shards;
     int64_t samples, split_samples[LM_SPLITS], bytes;
     int64_t rendered; /* by this call; the other samples were already there */
     double seconds;

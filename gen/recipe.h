@@ -51,7 +51,7 @@ typedef struct {
     lm_status (*open)(const void *settings, lm_fields *fields, lm_needs *needs, void **state,
                       lm_error *err);
     /* NULL if the recipe takes no subjects. Called once, before any `prepare`; `state` may borrow
-     * them, but `close` must not read them. Every split that has samples has a subject. */
+     * them. Every split that has samples has a subject. */
     lm_status (*meet)(void *state, const lm_subjects *subjects, lm_error *err);
     void (*close)(void *state);
 

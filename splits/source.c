@@ -147,14 +147,12 @@ char *lm_source_text(const char *text) {
 char *lm_source_reason(const char *file, const lm_error *err) {
     char reason[sizeof err->message], *end = reason;
     size_t length = strlen(file);
-    for (const char *at = err->message; *at;) {
-        bool starts_word = at == err->message || at[-1] == ' ';
-        size_t joint = starts_word && !strncmp(at, file, length) ? strspn(at + length, "/: ") : 0;
-        if (joint && at[length] != ' ')
-            at += length + joint;
-        else
-            *end++ = *at++;
-    }
+    const char *at = err->message;
+    if (strncmp(at, file, length) == 0)
+        at += length + strspn(at + length, "/: ");
+    for (; *at; *end++ = *at++)
+        if (strncmp(at, file, length) == 0)
+            at += lm_path_name(file) - file;
     *end = '\0';
     return lm_source_text(reason);
 }

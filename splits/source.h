@@ -19,7 +19,7 @@ lm_status lm_source_examine(const lm_catalogue *catalogue, const struct stat *fa
 
 /* A copy that is valid UTF-8, to free(); or NULL. Other text has its high bytes written as \xNN. */
 char *lm_source_text(const char *text);
-/* The same of an error about `file` or what lies in it, without that place. */
+/* The same of an error about `file` or what lies in it, without the folders above it. */
 char *lm_source_reason(const char *file, const lm_error *err);
 
 #endif

@@ -1,0 +1,233 @@
+#include "gen/subjects.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "gen/subjects_input.h"
+#include "splits/assign.h"
+#include "splits/roll.h"
+#include "splits/source.h"
+
+typedef struct {
+    lm_subject subject; /* zeroed once it is left out */
+    const lm_input *input;
+} candidate;
+
+typedef struct {
+    lm_catalogue *catalogue;
+    lm_folder_options options;
+    candidate *candidates;
+    int count;
+    int done, total; /* of the present pass */
+    lm_roll bad;
+} audition;
+
+static void subject_free(lm_subject *subject) {
+    lm_pack_free(&subject->pack);
+    free(subject->path);
+    *subject = (lm_subject){0};
+}
+
+static void audition_free(audition *all) {
+    for (int i = 0; i < all->count; i++)
+        subject_free(&all->candidates[i].subject);
+    free(all->candidates);
+}
+
+/* Whatever a packer counts, the user is shown subjects. */
+static bool relay_step(void *context, const char *unit, int64_t done, int64_t total) {
+    (void)unit, (void)done, (void)total;
+    const audition *all = context;
+    return lm_progress_step(all->catalogue->request.progress, "subjects", all->done, all->total);
+}
+
+static void relay_note(void *context, const char *text) {
+    lm_progress_note(((const audition *)context)->catalogue->request.progress, "%s", text);
+}
+
+static lm_status report(audition *all, lm_error *err) {
+    return relay_step(all, NULL, 0, 0)
+               ? LM_OK
+               : LM_FAIL(err, LM_STOPPED, "stopped while reading the subjects");
+}
+
+/* `err` says why. */
+static lm_status set_aside(audition *all, candidate *bad, lm_error *err) {
+    LM_AUTO_FREE char *reason = lm_source_reason(bad->input->file, err);
+    if (!reason)
+        return LM_FAIL_MEMORY(err);
+    subject_free(&bad->subject);
+    lm_roll_add(&all->bad, bad->input->file, reason, "");
+    return lm_catalogue_skip(all->catalogue, bad->input->path, reason, err);
+}
+
+static bool lacks_pack(const candidate *one) {
+    return one->subject.path && !one->subject.pack.count;
+}
+
+static lm_status judge(const audition *all, lm_error *err) {
+    const lm_roll *bad = &all->bad;
+    if (bad->count && !all->catalogue->request.skip_bad)
+        return LM_FAIL(
+            err, LM_BAD_DATA, "%d of %d subjects cannot be used%s:%s", bad->count, all->count,
+            bad->count < all->count ? "; --skip-bad goes on without them" : "", bad->text);
+    return LM_OK;
+}
+
+/* Takes each subject that has no pack one stage further. */
+static lm_status pass(audition *all, __typeof__(lm_subject_pack) *stage, lm_error *err) {
+    all->done = all->total = 0;
+    for (int i = 0; i < all->count; i++)
+        all->total += lacks_pack(&all->candidates[i]);
+    for (candidate *one = all->candidates; one < all->candidates + all->count; one++) {
+        if (!lacks_pack(one))
+            continue;
+        LM_TRY(report(all, err));
+        lm_status status =
+            stage(one->input->file, &all->options, all->catalogue->cache, &one->subject, err);
+        /* The latter is a mistake in a capture's own settings. */
+        bool bad = status == LM_BAD_DATA || status == LM_BAD_USAGE;
+        LM_TRY(bad ? set_aside(all, one, err) : status);
+        all->done++;
+    }
+    LM_TRY(all->total ? report(all, err) : LM_OK);
+    return judge(all, err);
+}
+
+static int by_path(const void *first, const void *second) {
+    const candidate *a = first, *b = second;
+    int order = strcmp(a->input->path, b->input->path);
+    order = order ? order : lm_hash_compare(a->subject.hash, b->subject.hash);
+    return order ? order : strcmp(a->input->file, b->input->file);
+}
+
+static int by_hash(const void *first, const void *second) {
+    const candidate *a = first, *b = second;
+    int order = lm_hash_compare(a->subject.hash, b->subject.hash);
+    return order ? order : by_path(a, b);
+}
+
+static void drop_copies(audition *all) {
+    qsort(all->candidates, all->count, sizeof(candidate), by_hash);
+    lm_roll copies = {0};
+    const candidate *kept = NULL;
+    for (candidate *one = all->candidates; one < all->candidates + all->count; one++) {
+        if (!one->subject.path)
+            continue;
+        if (kept && lm_hash_equal(one->subject.hash, kept->subject.hash)) {
+            lm_roll_add(&copies, one->input->path, "the same capture as ", kept->input->path);
+            subject_free(&one->subject);
+        } else {
+            kept = one;
+        }
+    }
+    qsort(all->candidates, all->count, sizeof(candidate), by_path);
+    if (copies.count)
+        lm_progress_note(all->options.progress, "left out %d identical subject%s:%s", copies.count,
+                         lm_plural(copies.count), copies.text);
+}
+
+static lm_status enter(audition *all, const lm_inputs *found, lm_error *err) {
+    if (!(all->candidates = lm_alloc(found->count, sizeof(candidate))))
+        return LM_FAIL_MEMORY(err);
+    for (const lm_input *input = found->items; input < found->items + found->count; input++) {
+        char *path = lm_source_text(input->path);
+        if (!path)
+            return LM_FAIL_MEMORY(err);
+        all->candidates[all->count++] = (candidate){{path}, input};
+    }
+    return LM_OK;
+}
+
+static lm_status admit(audition *all, lm_subjects *subjects, lm_error *err) {
+    if (!(subjects->items = lm_alloc(all->count, sizeof(lm_subject))))
+        return LM_FAIL_MEMORY(err);
+    for (candidate *one = all->candidates; one < all->candidates + all->count; one++) {
+        if (one->subject.path)
+            subjects->items[subjects->count++] = one->subject;
+        one->subject = (lm_subject){0};
+    }
+    if (!subjects->count)
+        return LM_FAIL(err, LM_BAD_DATA, "no subject can be used, so --skip-bad cannot help:%s",
+                       all->bad.text);
+    if (all->bad.count)
+        lm_progress_note(all->options.progress, "skipped %d of %d subjects:%s", all->bad.count,
+                         all->count, all->bad.text);
+    return LM_OK;
+}
+
+/* Empty if no view says. */
+static const char *name_of(const lm_subject *subject) {
+    for (int i = 0; i < subject->pack.count; i++)
+        if (*subject->pack.views[i].view.person)
+            return subject->pack.views[i].view.person;
+    return "";
+}
+
+static void number_people(lm_subjects *subjects) {
+    for (lm_subject *subject = subjects->items; subject < subjects->items + subjects->count;
+         subject++) {
+        const char *name = name_of(subject);
+        const lm_subject *same = *name ? subjects->items : subject;
+        while (strcasecmp(name_of(same), name) != 0)
+            same++;
+        subject->person = same == subject ? subjects->people++ : same->person;
+    }
+}
+
+static lm_status assign_splits(lm_subjects *subjects, lm_catalogue *catalogue, lm_error *err) {
+    const lm_split_settings *settings = &catalogue->request.splits;
+    if (!lm_splits_suffice(settings, subjects->people) ||
+        !lm_splits_suffice(settings, catalogue->scenes)) {
+        for (int i = 0; i < catalogue->count; i++)
+            catalogue->sources[i].split = LM_TRAIN;
+        return LM_OK;
+    }
+    LM_AUTO_FREE lm_member *members = lm_alloc(subjects->count, sizeof *members);
+    if (!members)
+        return LM_FAIL_MEMORY(err);
+    for (int i = 0; i < subjects->count; i++)
+        members[i] = (lm_member){subjects->items[i].hash, subjects->items[i].person};
+    LM_TRY(lm_splits_share(settings, subjects->people, members, subjects->count, err));
+    for (int i = 0; i < subjects->count; i++)
+        subjects->items[i].split = members[i].split;
+    return LM_OK;
+}
+
+lm_status lm_subjects_open(const lm_inputs *found, const lm_folder_options *captures,
+                           lm_catalogue *catalogue, lm_subjects *subjects, lm_error *err) {
+    LM_AUTO(audition) all = {catalogue, *captures};
+    lm_progress relay = {relay_step, relay_note, &all};
+    all.options.threads = catalogue->request.threads;
+    all.options.progress = &relay;
+    all.options.surface = true;
+    LM_TRY(enter(&all, found, err));
+    /* All come before any is packed, so that known packs are in use before a new one needs room. */
+    LM_TRY(pass(&all, lm_subject_identify, err));
+    drop_copies(&all);
+    LM_TRY(pass(&all, lm_subject_pack, err));
+    lm_cache_report(catalogue->cache, &relay);
+    LM_TRY(admit(&all, subjects, err));
+    number_people(subjects);
+    return assign_splits(subjects, catalogue, err);
+}
+
+void lm_subjects_free(lm_subjects *subjects) {
+    for (int i = 0; i < subjects->count; i++)
+        subject_free(&subjects->items[i]);
+    free(subjects->items);
+    *subjects = (lm_subjects){0};
+}
+
+json_t *lm_subjects_json(const lm_subjects *subjects) {
+    json_auto_t *list = json_array();
+    for (int i = 0; i < subjects->count; i++) {
+        const lm_subject *subject = &subjects->items[i];
+        if (json_array_append_new(list, json_pack("{ss ss si ss}", "path", subject->path, "hash",
+                                                  lm_hash_format(subject->hash).text, "person",
+                                                  subject->person, "split",
+                                                  lm_split_name(subject->split))))
+            return NULL;
+    }
+    return json_incref(list);
+}
