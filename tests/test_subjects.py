@@ -176,10 +176,10 @@ def test_resume_names_the_subject_that_differs(skies, cast, tmp_path):
 
 
 def test_a_pack_is_the_subject_that_it_was_made_from(skies, cast, tmp_path):
-    cache = tmp_path / "cache"
-    alone = made(skies, f"{cast}/s000/.", tmp_path / "alone", "--cache", cache)
+    alone = made(skies, f"{cast}/s000/.", tmp_path / "alone")
     assert column(alone, "path") == ["s000"]
-    pack = shutil.copy(packs(cache)[0], cast / "z.LMPACK")
+    pack = cast / "z.LMPACK"
+    lightmill("pack", cast / "s000", "--out", pack)
     assert column(made(skies, pack, tmp_path / "packed"), "hash") == column(alone, "hash")
     done = lightmill(*gen(skies, cast, tmp_path / "both"))
     assert "z.LMPACK: the same capture as s000" in done.stderr
