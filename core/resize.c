@@ -114,3 +114,9 @@ lm_status lm_resize_map(const lm_image *map, lm_size size, lm_image *out, lm_err
 lm_status lm_resize_map_box(const lm_image *map, lm_size size, lm_image *out, lm_error *err) {
     return resize(map, size, true, true, out, err);
 }
+
+lm_size lm_size_within(lm_size size, int longest) {
+    double scale = fmin(1, longest / fmax(size.width, size.height));
+    return (lm_size){(int)fmax(1, round(size.width * scale)),
+                     (int)fmax(1, round(size.height * scale))};
+}

@@ -5,6 +5,9 @@
 
 #include "core/image.h"
 
+/* `size`, reduced if need be so that no side is above `longest`. */
+lm_size lm_size_within(lm_size size, int longest);
+
 /* A flat picture. */
 lm_status lm_resize(const lm_image *image, lm_size size, lm_image *out, lm_error *err) LM_CHECKED;
 /* A lat-long map: wraps at the seam, and weighs rows by solid angle, so flux is kept. */
