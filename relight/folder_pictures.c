@@ -23,6 +23,7 @@ static lm_status read_rgb(const lm_camera_pictures *pictures, const char *path, 
                           lm_error *err) {
     LM_AUTO(lm_picture) picture = {0};
     LM_TRY(read_sized(pictures, path, (lm_read_options){.rgb = true}, &picture, err));
+    lm_image_free(image);
     *image = lm_image_take(&picture.image);
     return LM_OK;
 }
@@ -178,6 +179,7 @@ static lm_status read_normals(const lm_camera_pictures *pictures, const char *pa
                               lm_image *normals, lm_error *err) {
     LM_AUTO(lm_picture) picture = {0};
     LM_TRY(read_sized(pictures, path, (lm_read_options){.data = true, .rgb = true}, &picture, err));
+    lm_image_free(normals);
     *normals = lm_image_take(&picture.image);
     /* Integer codes hold (n + 1) / 2. */
     float middle = picture.bits ? 0.5f : 0;

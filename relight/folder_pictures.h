@@ -23,7 +23,7 @@ void lm_camera_pictures_free(lm_camera_pictures *pictures);
 lm_status lm_camera_read_light(const lm_camera_pictures *pictures, const char *path,
                                const double intensity[3], lm_image *image,
                                lm_error *err) LM_CHECKED;
-/* The albedo and normals that the folder has; the others are left as they are. */
+/* Replaces the view's albedo and normals, each if the folder has a picture of it. */
 lm_status lm_camera_read_surface(const lm_camera_pictures *pictures, lm_view *view,
                                  lm_error *err) LM_CHECKED;
 
