@@ -7,7 +7,7 @@
 enum { BOUNCES = 3 };
 
 /* What shadow rays found. A patch that faces away casts none. */
-enum { UNTRIED = 0, LIT = 1, DARK = 2, EDGE = LIT | DARK };
+enum { UNTRIED = 0, LIT = 1, DARK = 2 };
 
 typedef struct {
     uint8_t own, around;
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const lm_scene *scene;
     const lm_patches *patches;
-    lm_vec3 direction;
+    float corners[4][3], lift; /* for smoothing the edges of shadows */
     lm_incident light;
     lm_veil_shadow veil;
     /* For each patch. Colours have a spare fourth lane. */
@@ -30,36 +30,25 @@ static void flash_free(flash *f) {
     free(f->direct);
 }
 
-static int trace_shadow(const flash *f, const lm_points *points, int lane) {
-    lm_vec3 smooth = lm_batch3_get(points->smooth, lane);
-    if (lm_vec3_dot(smooth, f->direction) < -points->wrap[lane])
-        return UNTRIED;
-    return lm_scene_sees(f->scene, lm_batch3_get(points->position, lane), smooth, f->direction)
-               ? LIT
-               : DARK;
+static unsigned see(const flash *f, const lm_points *points, const lm_batch3 positions,
+                    unsigned asked) {
+    return lm_scene_see(f->scene, positions, points->smooth, f->light.direction, asked);
 }
 
-/* The lit share of a small disc around a point on a surface, which smooths a shadow's edge. */
-static float trace_edge(const flash *f, const lm_points *points, int lane) {
-    static const double corners[4][2] = {
-        {0.92, 0.38}, {-0.92, -0.38}, {-0.38, 0.92}, {0.38, -0.92}};
-    lm_vec3 smooth = lm_batch3_get(points->smooth, lane), first, second;
-    if (lm_vec3_dot(smooth, f->direction) < -points->wrap[lane])
+/* The same from one of four places around each point, just above its own plane. */
+static unsigned see_beside(const flash *f, const lm_points *points, int corner, unsigned asked) {
+    if (!asked)
         return 0;
-    double radius = 0.17 * f->patches->side;
-    lm_frame_around(smooth, &first, &second);
-    lm_vec3 centre =
-        lm_vec3_add(lm_batch3_get(points->position, lane), lm_vec3_scale(smooth, 0.1 * radius));
-    int lit = 0;
-    for (int i = 0; i < 4; i++) {
-        lm_vec3 off =
-            lm_vec3_add(lm_vec3_scale(first, corners[i][0]), lm_vec3_scale(second, corners[i][1]));
-        lit += lm_scene_sees(f->scene, lm_vec3_add(centre, lm_vec3_scale(off, radius)), smooth,
-                             f->direction);
-        if (i == 1 && lit != 1)
-            return (float)lit / 2;
+    const float *off = f->corners[corner];
+    lm_batch3 positions;
+    for (int i = 0; i < LM_BATCH; i++) {
+        float sunk = f->lift - (off[0] * points->smooth[0][i] + off[1] * points->smooth[1][i] +
+                                off[2] * points->smooth[2][i]);
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++)
+            positions[k][i] = points->position[k][i] + off[k] + sunk * points->smooth[k][i];
     }
-    return (float)lit / 4;
+    return see(f, points, positions, asked);
 }
 
 static void shade(flash *f, const lm_points *points, lm_batch3 out) {
@@ -74,14 +63,17 @@ static lm_v4 colour_at(const lm_batch3 colours, int lane) {
 
 static void light_patches(flash *f) {
     const lm_patches *patches = f->patches;
-    lm_batch3 shaded;
-    for (int patch = 0; patch < patches->count; patch++) {
-        const lm_points *points = &patches->points[patch / LM_BATCH];
-        int lane = patch % LM_BATCH;
-        if (lane == 0)
+    for (int first = 0; first < patches->count; first += LM_BATCH) {
+        const lm_points *points = &patches->points[first / LM_BATCH];
+        unsigned facing = lm_points_facing(points, f->light.direction);
+        unsigned lit = see(f, points, points->position, facing);
+        lm_batch3 shaded;
+        if (lit)
             shade(f, points, shaded);
-        f->shadows[patch].own = patch == LM_NO_PATCH ? UNTRIED : trace_shadow(f, points, lane);
-        f->direct[patch] = f->shadows[patch].own == LIT ? colour_at(shaded, lane) : (lm_v4){0};
+        for (int i = 0; i < LM_MIN(LM_BATCH, patches->count - first); i++) {
+            f->shadows[first + i].own = lit >> i & 1 ? LIT : facing >> i & 1 ? DARK : UNTRIED;
+            f->direct[first + i] = lit >> i & 1 ? colour_at(shaded, i) : (lm_v4){0};
+        }
     }
     const lm_patch_lists *near = &patches->neighbours;
     for (int patch = 0; patch < patches->count; patch++) {
@@ -117,47 +109,78 @@ static void bounce(flash *f) {
     }
 }
 
-static float lit_share(const flash *f, const lm_sighted *batch, int lane) {
-    int around = f->shadows[batch->shadow_patch[lane]].around;
-    if (around == EDGE && !batch->points.strand[lane])
-        return trace_edge(f, &batch->points, lane);
-    if (around == EDGE || around == UNTRIED)
-        around = trace_shadow(f, &batch->points, lane);
-    return (float)(around == LIT);
+/* How many quarters of each point are lit. Returns whether any is. */
+static bool find_shadows(const flash *f, const lm_sighted *batch, int quarters[LM_BATCH]) {
+    const lm_points *points = &batch->points;
+    unsigned facing = lm_points_facing(points, f->light.direction) & ((1u << batch->count) - 1);
+    if (!facing)
+        return false;
+    unsigned near_lit = 0, near_dark = 0;
+    for (int i = 0; i < LM_BATCH; i++) {
+        unsigned around = f->shadows[batch->shadow_patch[i]].around;
+        near_lit |= (around & LIT) << i;
+        near_dark |= around / DARK << i;
+    }
+    /* Strands are too fine for a shadow's edge to need smoothing. */
+    unsigned unsure = facing & ~(near_lit ^ near_dark);
+    unsigned edge = points->strand[0] > 0 ? 0 : unsure & near_lit;
+    unsigned lit = (facing & ~unsure & near_lit) | see(f, points, points->position, unsure & ~edge);
+    unsigned corners[4];
+    for (int k = 0; k < 2; k++)
+        corners[k] = lit | see_beside(f, points, k, edge);
+    unsigned split = corners[0] ^ corners[1];
+    for (int k = 2; k < 4; k++)
+        corners[k] = (corners[0] & ~split) | see_beside(f, points, k, split);
+    for (int i = 0; i < LM_BATCH; i++)
+        quarters[i] = (corners[0] >> i & 1) + (corners[1] >> i & 1) + (corners[2] >> i & 1) +
+                      (corners[3] >> i & 1);
+    return corners[0] | corners[1] | corners[2] | corners[3];
 }
 
 static void expose(flash *f, const lm_sighted *batch, lm_image *image) {
-    float lit[LM_BATCH], any = 0;
-    for (int i = 0; i < batch->count; i++)
-        any += lit[i] = lit_share(f, batch, i);
+    int quarters[LM_BATCH] = {0};
     lm_batch3 shaded = {0};
-    if (any > 0)
+    if (find_shadows(f, batch, quarters))
         shade(f, &batch->points, shaded);
     for (int i = 0; i < batch->count; i++) {
         lm_v4 bounced = colour_at(batch->points.diffuse, i) * f->sent[batch->bounce_patch[i]];
-        lm_v4 sent = (colour_at(shaded, i) * lit[i] + bounced) * batch->share[i];
+        lm_v4 sent =
+            (colour_at(shaded, i) * (0.25f * (float)quarters[i]) + bounced) * batch->share[i];
         float *pixel = image->pixels + 3 * (size_t)batch->pixel[i];
         for (int c = 0; c < 3; c++)
             pixel[c] += sent[c];
     }
 }
 
+static void aim(flash *f, lm_vec3 direction) {
+    for (int i = 0; i < LM_BATCH; i++)
+        lm_batch3_set(f->light.direction, i, direction);
+    memcpy(f->light.extinction, f->scene->veil.extinction, sizeof f->light.extinction);
+    /* About a millimetre on a head, which is how far light spreads in skin. */
+    double radius = 0.18 * f->patches->side;
+    f->lift = (float)(0.1 * radius);
+    lm_vec3 first, second;
+    lm_frame_around(direction, &first, &second);
+    for (int k = 0; k < 4; k++) {
+        /* Opposite corners come first. */
+        double angle = 0.4 + LM_PI * (k % 2) + (k < 2 ? 0 : LM_PI / 2);
+        lm_vec3 off = lm_vec3_add(lm_vec3_scale(first, radius * cos(angle)),
+                                  lm_vec3_scale(second, radius * sin(angle)));
+        memcpy(f->corners[k], (float[]){off.x, off.y, off.z}, sizeof f->corners[k]);
+    }
+}
+
 lm_status lm_flash(const lm_scene *scene, const lm_sightings *sightings, const lm_patches *patches,
                    lm_vec3 direction, double radius, lm_image *image, lm_error *err) {
     LM_AUTO(flash)
-    f = {scene,
-         patches,
-         direction,
-         {.radius = (float)radius},
+    f = {scene, patches, .light = {.radius = (float)radius},
          .shadows = lm_alloc(patches->count, sizeof *f.shadows),
          .direct = lm_alloc(patches->count, sizeof(lm_v4[3]))};
     if (!f.shadows || !f.direct)
         return LM_FAIL_MEMORY(err);
     f.sent = f.direct + patches->count;
     f.received = f.sent + patches->count;
-    for (int i = 0; i < LM_BATCH; i++)
-        lm_batch3_set(f.light.direction, i, direction);
-    memcpy(f.light.extinction, scene->veil.extinction, sizeof f.light.extinction);
+    aim(&f, direction);
     if (scene->veil.density[0]) {
         if (!(f.veil.depths = lm_alloc(LM_VEIL_NODES, sizeof(float))))
             return LM_FAIL_MEMORY(err);

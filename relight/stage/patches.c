@@ -131,7 +131,7 @@ static void sound(const builder *b, int patch, echo echoes[LM_PATCH_RAYS]) {
 /* Lists the sources of the first `count` patches. Those out of the camera's sight become patches
  * too, which are lit by the lamp alone. */
 static lm_status find_sources(builder *b, int count, int threads, lm_error *err) {
-    enum { CHUNK = 256 };
+    enum { CHUNK = 1024 };
     LM_AUTO_FREE echo(*echoes)[LM_PATCH_RAYS] = lm_alloc(CHUNK, sizeof *echoes);
     if (!echoes)
         return LM_FAIL_MEMORY(err);

@@ -53,6 +53,7 @@ typedef struct {
 
 typedef struct {
     void (*shade)(const lm_points *, const lm_incident *, lm_batch3);
+    unsigned (*facing)(const lm_points *, const lm_batch3);
 } lm_points_kernels;
 LM_DECLARE_KERNELS(lm_points_kernels)
 
@@ -60,6 +61,11 @@ LM_DECLARE_KERNELS(lm_points_kernels)
 static inline void lm_points_shade(const lm_points *points, const lm_incident *light,
                                    lm_batch3 out) {
     lm_points_kernels_get()->shade(points, light, out);
+}
+
+/* A bit for each point that light from its direction can reach, if nothing is in the way. */
+static inline unsigned lm_points_facing(const lm_points *points, const lm_batch3 directions) {
+    return lm_points_kernels_get()->facing(points, directions);
 }
 
 /* Two unit vectors that make a right-handed frame with the unit vector `axis`. */

@@ -101,4 +101,13 @@ static void shade(const lm_points *points, const lm_incident *light, lm_batch3 o
     }
 }
 
-LM_DEFINE_KERNELS(lm_points_kernels) = {shade};
+static unsigned facing(const lm_points *points, const lm_batch3 directions) {
+    unsigned bits = 0;
+    for (int at = 0; at < LM_BATCH; at += LM_LANES) {
+        lm_vf level = lm_vf3_dot(load(points->smooth, at), load(directions, at));
+        bits |= lm_vi_bits(level >= -lm_vf_load(points->wrap + at)) << at;
+    }
+    return bits;
+}
+
+LM_DEFINE_KERNELS(lm_points_kernels) = {shade, facing};

@@ -32,21 +32,21 @@ static void draw(paths *p, int bounce, int lattice, int lane, double drawn[2]) {
 static void gather(paths *p, const lm_arrival arrivals[LM_BATCH]) {
     lm_incident light = {0};
     memcpy(light.extinction, p->scene->veil.extinction, sizeof light.extinction);
-    bool lit[LM_BATCH];
+    unsigned lit = 0;
     for (int i = 0; i < LM_BATCH; i++) {
-        const lm_point *point = &p->points[i];
-        lit[i] = p->alive[i] &&
-                 lm_vec3_dot(point->smooth, arrivals[i].direction) >= -p->batch.wrap[i] &&
-                 lm_scene_sees(p->scene, point->position, point->smooth, arrivals[i].direction);
-        if (!lit[i])
-            continue;
         lm_batch3_set(light.direction, i, arrivals[i].direction);
-        light.depth[i] = lm_veil_depth(&p->scene->veil, point->position, arrivals[i].direction);
+        lit |= (unsigned)p->alive[i] << i;
     }
+    lit = lm_scene_see(p->scene, p->batch.position, p->batch.smooth, light.direction,
+                       lit & lm_points_facing(&p->batch, light.direction));
+    for (int i = 0; i < LM_BATCH; i++)
+        if (lit >> i & 1)
+            light.depth[i] =
+                lm_veil_depth(&p->scene->veil, p->points[i].position, arrivals[i].direction);
     lm_batch3 shaded;
     lm_points_shade(&p->batch, &light, shaded);
     for (int i = 0; i < LM_BATCH; i++) {
-        if (!lit[i])
+        if (!(lit >> i & 1))
             continue;
         double density =
             arrivals[i].density + lm_point_density(&p->points[i], arrivals[i].direction);

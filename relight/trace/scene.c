@@ -52,7 +52,7 @@ lm_status lm_scene_create(const lm_model *model, lm_scene *scene, lm_error *err)
     scene->bounds = lm_model_bounds(model);
     if (!(lm_box_extent(&scene->bounds) > 0))
         return LM_FAIL(err, LM_BAD_DATA, "the model has no size; export it again");
-    scene->clearance = 2e-4 * lm_box_extent(&scene->bounds);
+    scene->clearance = 2e-4f * lm_box_extent(&scene->bounds);
     /* One thread builds the same tree every time, and so breaks ties between hits the same way. */
     scene->device = rtcNewDevice("threads=1");
     if (!scene->device)
@@ -113,28 +113,51 @@ bool lm_scene_hit(const lm_scene *scene, lm_vec3 origin, lm_vec3 direction, lm_p
     return true;
 }
 
-static lm_vec3 lift(const lm_scene *scene, lm_vec3 position, lm_vec3 smooth) {
-    return lm_vec3_add(position, lm_vec3_scale(smooth, scene->clearance));
-}
-
-/* Bends a grazing ray off the surface, whose facets would otherwise show along the terminator. */
-static lm_vec3 bend(lm_vec3 direction, lm_vec3 smooth) {
-    double lacking = 0.12 - lm_vec3_dot(direction, smooth);
-    return lacking > 0 ? lm_vec3_unit(lm_vec3_add(direction, lm_vec3_scale(smooth, lacking)))
-                       : direction;
+/* A ray that leaves a surface starts a little above it. A grazing one is bent away from it, or its
+ * facets would show along the terminator. */
+static inline void depart(float clearance, const float smooth[3], float origin[3],
+                          float direction[3]) {
+    float lacking =
+        0.12f - (direction[0] * smooth[0] + direction[1] * smooth[1] + direction[2] * smooth[2]);
+    lacking = (lacking + fabsf(lacking)) / 2;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        origin[k] += smooth[k] * clearance;
+        direction[k] += smooth[k] * lacking;
+    }
 }
 
 bool lm_scene_bounce(const lm_scene *scene, const lm_point *from, lm_vec3 direction,
                      lm_point *point) {
+    float start[3] = {from->position.x, from->position.y, from->position.z};
+    float way[3] = {direction.x, direction.y, direction.z};
+    depart(scene->clearance, (float[]){from->smooth.x, from->smooth.y, from->smooth.z}, start, way);
     return lm_vec3_dot(direction, from->smooth) > 0 &&
-           lm_scene_hit(scene, lift(scene, from->position, from->smooth),
-                        bend(direction, from->smooth), point);
+           lm_scene_hit(scene, (lm_vec3){start[0], start[1], start[2]},
+                        lm_vec3_unit((lm_vec3){way[0], way[1], way[2]}), point);
 }
 
-bool lm_scene_sees(const lm_scene *scene, lm_vec3 position, lm_vec3 smooth, lm_vec3 direction) {
-    struct RTCRay ray = make_ray(lift(scene, position, smooth), bend(direction, smooth));
+unsigned lm_scene_see(const lm_scene *scene, const lm_batch3 positions, const lm_batch3 smooth,
+                      const lm_batch3 directions, unsigned asked) {
+    if (!asked)
+        return 0;
+    struct RTCRay16 rays;
+    _Alignas(struct RTCRay16) int valid[LM_BATCH];
+    for (int i = 0; i < LM_BATCH; i++) {
+        float start[3] = {positions[0][i], positions[1][i], positions[2][i]};
+        float way[3] = {directions[0][i], directions[1][i], directions[2][i]};
+        depart(scene->clearance, (float[]){smooth[0][i], smooth[1][i], smooth[2][i]}, start, way);
+        rays.org_x[i] = start[0], rays.org_y[i] = start[1], rays.org_z[i] = start[2];
+        rays.dir_x[i] = way[0], rays.dir_y[i] = way[1], rays.dir_z[i] = way[2];
+        rays.tnear[i] = rays.time[i] = 0, rays.tfar[i] = INFINITY, rays.mask[i] = ~0u;
+    }
+    for (int i = 0; i < LM_BATCH; i++)
+        valid[i] = -(int)(asked >> i & 1);
     struct RTCIntersectContext context;
     rtcInitIntersectContext(&context);
-    rtcOccluded1(scene->surfaces, &context, &ray);
-    return ray.tfar > 0;
+    rtcOccluded16(valid, scene->surfaces, &context, &rays);
+    unsigned clear = 0;
+    for (int i = 0; i < LM_BATCH; i++)
+        clear |= (unsigned)(rays.tfar[i] > 0) << i;
+    return asked & clear;
 }

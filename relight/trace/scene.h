@@ -8,7 +8,7 @@
 typedef struct {
     const lm_model *model; /* borrowed */
     lm_box bounds;
-    double clearance; /* how far off a surface a ray starts */
+    float clearance; /* how far off a surface a ray starts */
     lm_veil veil;
     struct RTCDeviceTy *device;
     struct RTCSceneTy *surfaces, *strands;
@@ -22,8 +22,9 @@ bool lm_scene_hit(const lm_scene *scene, lm_vec3 origin, lm_vec3 direction, lm_p
 /* The same for a ray that leaves a surface; none goes through it. */
 bool lm_scene_bounce(const lm_scene *scene, const lm_point *from, lm_vec3 direction,
                      lm_point *point);
-/* Whether no surface lies between a point and a distant light. Hair is the veil's business.
- * `smooth` is the normal there, or zero on a strand. */
-bool lm_scene_sees(const lm_scene *scene, lm_vec3 position, lm_vec3 smooth, lm_vec3 direction);
+/* Of the `asked` lanes, one bit each, those with no surface between them and a distant light. Hair
+ * is the veil's business. `smooth` is as in lm_point. */
+unsigned lm_scene_see(const lm_scene *scene, const lm_batch3 positions, const lm_batch3 smooth,
+                      const lm_batch3 directions, unsigned asked);
 
 #endif
