@@ -4,12 +4,13 @@
 
 enum { MAX_GROUPS = 64 };
 
-/* Samples that are shaded as one: where the first of them is, with their mean colour and normal. */
+/* Samples that are shaded as one: where the most central of them is, with their mean colour and normal. */
 typedef struct {
     lm_point point;
     lm_vec3 normals;
     double colours[3];
     int count;
+    double off_centre;
 } group;
 
 typedef struct {
@@ -45,13 +46,19 @@ static int sample_pixel(const job *j, int x, int y, group groups[MAX_GROUPS]) {
         while (at < count && !alike(&groups[at].point, &point, reach))
             at++;
         if (at == MAX_GROUPS) {
-            groups[i % MAX_GROUPS].count++;
-            for (int c = 0; c < 3; c++)
-                groups[i % MAX_GROUPS].colours[c] += point.colour[c];
-            continue;
+            /* A tangle with no room for more: the sample takes another's shading. */
+            at = i % MAX_GROUPS;
+            point = groups[at].point;
         }
         if (at == count)
-            groups[count++] = (group){point};
+            groups[count++] = (group){.off_centre = INFINITY};
+        double within[2];
+        lm_lattice_point(&lattice, i, within);
+        double off_centre = fabs(within[0] - 0.5) + fabs(within[1] - 0.5);
+        if (off_centre < groups[at].off_centre) {
+            groups[at].point = point;
+            groups[at].off_centre = off_centre;
+        }
         groups[at].count++;
         groups[at].normals = lm_vec3_add(groups[at].normals, point.normal);
         for (int c = 0; c < 3; c++)
