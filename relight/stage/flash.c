@@ -121,9 +121,8 @@ static bool find_shadows(const flash *f, const lm_sighted *batch, int quarters[L
         near_lit |= (around & LIT) << i;
         near_dark |= around / DARK << i;
     }
-    /* Strands are too fine for a shadow's edge to need smoothing. */
     unsigned unsure = facing & ~(near_lit ^ near_dark);
-    unsigned edge = points->strand[0] > 0 ? 0 : unsure & near_lit;
+    unsigned edge = unsure & near_lit;
     unsigned lit = (facing & ~unsure & near_lit) | see(f, points, points->position, unsure & ~edge);
     unsigned corners[4];
     for (int k = 0; k < 2; k++)

@@ -31,13 +31,18 @@ void lm_patches_free(lm_patches *patches) {
     *patches = (lm_patches){0};
 }
 
+/* Hair fills a volume, and so would take far more patches than its soft shadows need. */
+static double cell_side(const builder *b, const lm_point *point) {
+    return b->patches->side * (point->strand ? 1.6 : 1);
+}
+
 /* `off_centre`, which may be NULL, gets the squared distance from the cell's middle. */
-static int find_cell(const builder *b, lm_vec3 position, double *off_centre) {
-    const double p[3] = {position.x, position.y, position.z};
+static int find_cell(const builder *b, const lm_point *point, double *off_centre) {
+    const double p[3] = {point->position.x, point->position.y, point->position.z};
     int cell = 0;
     double sum = 0;
     for (int k = 0; k < 3; k++) {
-        double at = (p[k] - b->scene->bounds.low[k]) / b->patches->side + MARGIN;
+        double at = (p[k] - b->scene->bounds.low[k]) / cell_side(b, point) + MARGIN;
         int whole = (int)LM_CLAMP(at, 1, b->sides[k] - 2);
         cell = cell * b->sides[k] + whole;
         sum += (at - whole - 0.5) * (at - whole - 0.5);
@@ -48,7 +53,7 @@ static int find_cell(const builder *b, lm_vec3 position, double *off_centre) {
 }
 
 static int *patch_at(const builder *b, const lm_point *point) {
-    return &b->cells[find_cell(b, point->position, NULL)][point->strand];
+    return &b->cells[find_cell(b, point, NULL)][point->strand];
 }
 
 /* Starts a patch with this point, unless its cell has one. */
@@ -69,30 +74,35 @@ static lm_status claim_batch(builder *b, const lm_sighted *batch, lm_error *err)
         LM_TRY(claim(b, &point, err));
         lm_point *holder = &b->points[*patch_at(b, &point)];
         double own, held;
-        find_cell(b, point.position, &own);
-        find_cell(b, holder->position, &held);
+        find_cell(b, &point, &own);
+        find_cell(b, holder, &held);
         if (own < held)
             *holder = point;
     }
     return LM_OK;
 }
 
+/* Taking light from a patch a little way off hides the patches' borders. */
+static int patch_near(const builder *b, lm_point point, lm_random *random) {
+    double half = cell_side(b, &point) / 2;
+    point.position.x += lm_random_uniform(random, -half, half);
+    point.position.y += lm_random_uniform(random, -half, half);
+    point.position.z += lm_random_uniform(random, -half, half);
+    return *patch_at(b, &point);
+}
+
 static void assign_batch(const builder *b, lm_sighted *batch, lm_random *random) {
     for (int i = 0; i < batch->count; i++) {
         lm_point point = lm_points_get(&batch->points, i);
-        int own = *patch_at(b, &point);
-        bool trusts = point.strand || lm_vec3_dot(point.smooth, b->points[own].smooth) > TRUSTING;
-        batch->shadow_patch[i] = trusts ? own : LM_NO_PATCH;
-        if (point.strand)
+        int own = *patch_at(b, &point), near = patch_near(b, point, random);
+        if (point.strand) {
+            batch->shadow_patch[i] = near != LM_NO_PATCH ? near : own;
             continue;
-        /* Taking bounced light from a patch a little way off hides the patches' borders. */
-        double half = b->patches->side / 2;
-        point.position.x += lm_random_uniform(random, -half, half);
-        point.position.y += lm_random_uniform(random, -half, half);
-        point.position.z += lm_random_uniform(random, -half, half);
-        int other = *patch_at(b, &point);
-        batch->bounce_patch[i] =
-            lm_vec3_dot(point.smooth, b->points[other].smooth) > FELLOW ? other : own;
+        }
+        bool trusts = lm_vec3_dot(point.smooth, b->points[own].smooth) > TRUSTING;
+        bool fellow = lm_vec3_dot(point.smooth, b->points[near].smooth) > FELLOW;
+        batch->shadow_patch[i] = trusts ? own : LM_NO_PATCH;
+        batch->bounce_patch[i] = fellow ? near : own;
     }
 }
 
@@ -158,11 +168,11 @@ static lm_status find_sources(builder *b, int count, int threads, lm_error *err)
 /* Among the `sighted` first patches: no point asks about the others. */
 static lm_status find_neighbours(const builder *b, int patch, int sighted, lm_error *err) {
     const lm_point *point = &b->points[patch];
-    int cell = find_cell(b, point->position, NULL);
+    int cell = find_cell(b, point, NULL);
     for (int i = 0; i < 27 && patch != LM_NO_PATCH && patch < sighted; i++) {
         int step = ((i / 9 - 1) * b->sides[1] + i / 3 % 3 - 1) * b->sides[2] + i % 3 - 1;
         int other = b->cells[cell + step][point->strand];
-        if (other == LM_NO_PATCH || other >= sighted)
+        if (other == LM_NO_PATCH || other >= sighted || (point->strand && other != patch))
             continue;
         LM_TRY(append(&b->patches->neighbours, other, err));
         if (lm_vec3_dot(point->smooth, b->points[other].smooth) > FELLOW)

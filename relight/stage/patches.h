@@ -21,10 +21,10 @@ enum { LM_PATCH_RAYS = 32 };
 typedef struct {
     int count;
     double side;
-    lm_points *points; /* in batches; all are diffuse */
-    lm_patch_lists neighbours;
-    lm_patch_lists fellows; /* the neighbouring surfaces that face the same way, and itself */
-    lm_patch_lists sources; /* what its LM_PATCH_RAYS rays met */
+    lm_points *points;         /* in batches; all are diffuse */
+    lm_patch_lists neighbours; /* itself included; a patch of strands has no other */
+    lm_patch_lists fellows;    /* the neighbouring surfaces that face the same way, and itself */
+    lm_patch_lists sources;    /* what its LM_PATCH_RAYS rays met */
 } lm_patches;
 
 /* Also tells each sighting its patches. */

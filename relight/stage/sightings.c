@@ -4,7 +4,8 @@
 
 enum { MAX_GROUPS = 64 };
 
-/* Samples that are shaded as one: where the most central of them is, with their mean colour and normal. */
+/* Samples that are shaded as one: where the most central of them is, with their mean colour and
+ * normal. */
 typedef struct {
     lm_point point;
     lm_vec3 normals;
