@@ -138,15 +138,16 @@ static void sound(const builder *b, int patch, echo echoes[LM_PATCH_RAYS]) {
     }
 }
 
-/* Lists the sources of the first `count` patches. Those out of the camera's sight become patches
- * too, which are lit by the lamp alone. */
-static lm_status find_sources(builder *b, int count, int threads, lm_error *err) {
+/* Lists the sources of the patches from `start` to the present last. Sources that are out of the
+ * camera's sight become new patches. */
+static lm_status find_sources(builder *b, int start, int threads, lm_error *err) {
+    const int count = b->patches->count;
     enum { CHUNK = 1024 };
     LM_AUTO_FREE echo(*echoes)[LM_PATCH_RAYS] = lm_alloc(CHUNK, sizeof *echoes);
     if (!echoes)
         return LM_FAIL_MEMORY(err);
     lm_patch_lists *sources = &b->patches->sources;
-    for (int first = 0; first < count; first += CHUNK) {
+    for (int first = start; first < count; first += CHUNK) {
         int size = LM_MIN(CHUNK, count - first);
 #pragma omp parallel for schedule(dynamic, 8) num_threads(lm_cpu_threads(threads))
         for (int i = 0; i < size; i++)
@@ -160,8 +161,6 @@ static lm_status find_sources(builder *b, int count, int threads, lm_error *err)
             LM_TRY(end_list(sources, first + i, err));
         }
     }
-    for (int patch = count; patch < b->patches->count; patch++)
-        LM_TRY(end_list(sources, patch, err));
     return LM_OK;
 }
 
@@ -218,6 +217,11 @@ lm_status lm_patches_build(const lm_scene *scene, lm_sightings *sightings, int t
         for (size_t i = 0; i < row->count; i++)
             assign_batch(&b, &row->batches[i], &random);
     int sighted = patches->count;
+    LM_TRY(find_sources(&b, 0, threads, err));
+    int sounded = patches->count;
     LM_TRY(find_sources(&b, sighted, threads, err));
+    /* Those that are two bounces from sight are lit by the lamp alone. */
+    for (int patch = sounded; patch < patches->count; patch++)
+        LM_TRY(end_list(&patches->sources, patch, err));
     return finish(&b, sighted, err);
 }
