@@ -3,7 +3,7 @@
 #include "relight/stage/people/strands.h"
 
 /* Counts are for one side. */
-enum { BROW_HAIRS = 340, UPPER_LASHES = 90, LOWER_LASHES = 35, POINTS = 3 };
+enum { BROW_HAIRS = 400, UPPER_LASHES = 90, LOWER_LASHES = 35, POINTS = 3 };
 
 /* The point `lift` in front of the skin. */
 static lm_vec3 on_face(const lm_face *face, double x, double y, double lift) {
@@ -16,7 +16,9 @@ static lm_vec3 on_face(const lm_face *face, double x, double y, double lift) {
 
 /* Hairs stand up by the nose, and further out lie along the brow and lean towards its middle. */
 static void brow_hair(const lm_face *face, lm_random *random, lm_vec3 path[POINTS]) {
-    double x = 9 + 46 * pow(lm_random_unit(random), 1.15), across = lm_vec3_jitter(random, 1.3).x;
+    double x = lm_random_uniform(random, 13, 51);
+    x += lm_vec3_jitter(random, 7).x;
+    double across = lm_vec3_jitter(random, 1.3).x;
     lm_edges brow = lm_face_brow(face, x);
     double y = lm_mix(brow.middle, brow.upper, across) - 0.8;
     double angle = 1.1 * lm_ease(x, 22, 8) + 0.25 - 0.7 * lm_ease(x, 32, 55) - 0.3 * across;

@@ -25,7 +25,7 @@ static lm_vec3 paint(const void *subject, lm_vec3 p) {
         lm_vec3_mix(e->iris, (lm_vec3){0.07, 0.035, 0.012}, 0.6 * lm_ease(radius, 3.8, 2));
     iris = lm_vec3_scale(iris, (1 + 0.5 * fibres) * (1 - 0.7 * lm_ease(radius, 4.6, IRIS_RADIUS)));
     iris = lm_vec3_mix((lm_vec3){0.003, 0.003, 0.003}, iris, lm_ease(radius, 1.8, 2.3));
-    lm_vec3 white = lm_vec3_mix((lm_vec3){0.5, 0.46, 0.42}, (lm_vec3){0.38, 0.2, 0.18},
+    lm_vec3 white = lm_vec3_mix((lm_vec3){0.42, 0.38, 0.34}, (lm_vec3){0.3, 0.16, 0.14},
                                 lm_ease(radius + lm_mottle(e->random, p, 1), 8, 14));
     return lm_vec3_mix(iris, white, lm_ease(radius - IRIS_RADIUS, -0.3, 0.5));
 }

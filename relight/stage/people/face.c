@@ -23,7 +23,7 @@ lm_face lm_face_draw(const lm_person *person) {
     face.cheeks = lm_random_uniform(&random, 2, 6.5) - rugged;
     face.cheek_height = lm_random_uniform(&random, -34, -22);
     face.chin_reach = lm_random_uniform(&random, 0, 4) + rugged;
-    face.brow_fullness = lm_random_uniform(&random, 2.4, 3.8) + 1.4 * rugged;
+    face.brow_fullness = lm_random_uniform(&random, 3.4, 4.8) + 1.2 * rugged;
     return face;
 }
 
@@ -47,7 +47,7 @@ lm_edges lm_face_brow(const lm_face *face, double x) {
     double rugged = face->person->ruggedness;
     double middle =
         face->brow_height + (5 - 2 * rugged) * lm_ease(x, 6, 44) - 4.5 - 7 * lm_ease(x, 42, 68);
-    double half = face->brow_fullness * lm_ease(x, 4, 21) * lm_ease(x, 63, 38);
+    double half = face->brow_fullness * lm_ease(x, 0, 19) * lm_ease(x, 68, 36);
     return (lm_edges){middle - half, middle, middle + half};
 }
 

@@ -9,7 +9,7 @@
  * count of segments is what rendering costs. */
 enum { LOCKS = 420, MAX_STRANDS = 22000, MAX_SEGMENTS = 320000 };
 #define STRAND_RADIUS 0.14
-#define FLY_AWAY_RADIUS 0.065
+#define FLY_AWAY_RADIUS 0.055
 #define FLY_AWAY_SHARE 0.08
 
 /* Neighbouring strands that gather and curl together. */
@@ -27,7 +27,7 @@ typedef struct {
 
 static void shape_curls(hairdo *h) {
     /* At a curl of 0, 0.2, ... 1. */
-    static const double radii[] = {0.8, 5, 8, 8, 5, 2.6}, periods[] = {170, 115, 72, 42, 22, 10};
+    static const double radii[] = {0.8, 5, 8, 8, 5.5, 3.4}, periods[] = {170, 115, 72, 42, 22, 12};
     h->curl_radius =
         fmin(lm_curve(radii, LM_COUNT(radii), 5 * h->person->curl), h->cut.crown_length / 7);
     h->curl_period = lm_curve(periods, LM_COUNT(periods), 5 * h->person->curl);
@@ -93,16 +93,18 @@ static void grow_strand(const hairdo *h, lm_vec3 root, lm_random random, lm_hair
     bool flies = lm_random_unit(&random) < FLY_AWAY_SHARE;
     double loose = lm_square(lm_random_unit(&random)), curl = h->person->curl;
     double gathering = flies ? 0 : (0.7 + 0.2 * curl - 0.35 * cut->stand) * (1 - loose);
-    double kept =
-        flies ? lm_random_uniform(&random, 0.2, 1.1) : lm_random_uniform(&random, 0.82, 1);
     double length = lm_haircut_length(cut, root), last = cut->points - 1;
+    double kept = l->length * lm_random_uniform(&random, flies ? 0.3 : 0.8, 1);
+    /* A fly-away is a hair that is still growing, and ends above the shoulders. */
+    if (flies)
+        kept = fmin(kept, 1.2 * (root.y + 90) / length);
     double phase = l->phase + (flies ? 6 : 0.4 + 2.5 * loose) * lm_random_unit(&random);
     double frizz = fmin(flies ? 17 : 1.5 + 5 * loose * (0.4 + curl), 0.3 * length);
     lm_vec3 combed[LM_MAX_PATH], path[LM_MAX_PATH];
     lm_vec3 stray = lm_vec3_add(l->stray, lm_vec3_jitter(&random, flies ? 0.5 : 0.15));
     lm_comb(cut, root, l->lift * (flies ? 1.5 : 1 - 0.4 * loose), stray, combed);
     lm_vec3 midway = lm_vec3_jitter(&random, frizz), end = lm_vec3_jitter(&random, 1.4 * frizz);
-    kept = fmin(kept * l->length, 1);
+
     path[0] = lm_skull_to_model(cut->skull, root);
     for (int i = 1; i < cut->points; i++) {
         double t = i / last, index = kept * i, grown = kept * t * length;
@@ -119,7 +121,7 @@ static void grow_strand(const hairdo *h, lm_vec3 root, lm_random random, lm_hair
     }
     /* Hair is finer at the hairline. */
     double radius = lm_mix(FLY_AWAY_RADIUS, STRAND_RADIUS,
-                           flies ? 0 : lm_ease(lm_scalp_depth(h->person, root), -2, 10));
+                           flies ? 0 : lm_ease(lm_scalp_depth(h->person, root), 0, 22));
     /* The sun bleaches the outer layers. */
     double shade = l->shade * (0.7 + 0.35 * lm_ease(root.y, 0, 100));
     lm_strands_add(hair, path, radius * cut->skull->scale,

@@ -13,8 +13,8 @@ double lm_scalp_depth(const lm_person *person, lm_vec3 p) {
 }
 
 static double density(const lm_person *person, lm_vec3 p) {
-    bool beyond_head = p.y < -80 || (fabs(p.x) > 79 && p.y < 25);
-    return beyond_head ? 0 : lm_ease(lm_scalp_depth(person, p), -3, 7);
+    bool beyond_head = p.y < -78 || (fabs(p.x) > 79 && p.y < 25);
+    return beyond_head ? 0 : lm_ease(lm_scalp_depth(person, p), -7, 9);
 }
 
 /* Walks the scalp and drops a root after every `spacing` of its area. Gives the area. */
@@ -61,7 +61,7 @@ lm_status lm_scalp_darken(const lm_person *person, const lm_skull *skull, lm_vec
             return LM_FAIL_MEMORY(err);
         for (int i = 0; i < s->vertex_count; i++) {
             lm_vec3 p = lm_skull_from_model(skull, s->positions[i]);
-            double cover = 0.85 * density(person, p) * lm_ease(lm_scalp_depth(person, p), -2, 16);
+            double cover = 0.85 * density(person, p) * lm_ease(lm_scalp_depth(person, p), -3, 20);
             lm_vec3 colour = painted ? lm_vec3_load(s->colours[i]) : unchanged;
             lm_vec3_store(lm_vec3_times(colour, lm_vec3_mix(unchanged, filter, cover)),
                           s->colours[i]);
