@@ -179,6 +179,10 @@ TEST(what_is_no_head_is_refused) {
     CHECK_FAILS(lm_head_dress(&looks, &model, &err), LM_BAD_DATA, "not shaped like a head");
     add_egg((lm_vec3){96, 115, 75}, &model);
     CHECK_FAILS(lm_head_dress(&looks, &model, &err), LM_BAD_DATA, "faces +Z");
+    lm_model_free(&model);
+    /* It stands out as high up as the back of a head does. */
+    add_egg((lm_vec3){75, 90, 96}, &model);
+    CHECK_FAILS(lm_head_dress(&looks, &model, &err), LM_BAD_DATA, "faces +Z");
 }
 
 int main(void) {

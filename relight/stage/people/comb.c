@@ -4,6 +4,7 @@
 
 /* The longest step that still follows the head. */
 #define STEP 7.0
+#define SHOULDER_LIMIT 108.0
 
 lm_haircut lm_haircut_draw(const lm_person *person, const lm_skull *skull) {
     static const struct {
@@ -85,7 +86,11 @@ void lm_comb(const lm_haircut *cut, lm_vec3 root, double lift, lm_vec3 stray, lm
         p = lm_vec3_step(p, way, along);
         clearance = lm_skull_clearance(cut->skull, p, &outward);
         double rise = LM_CLAMP(wanted - clearance, -step / 3 * held, step);
-        p = path[i / steps] = lm_vec3_step(p, outward, rise);
+        p = lm_vec3_step(p, outward, rise);
+        /* Friction keeps it on the shoulder. */
+        if (p.y < -80 && fabs(p.x) > SHOULDER_LIMIT)
+            p.x = lm_mix(p.x, copysign(SHOULDER_LIMIT, p.x), 0.5);
+        path[i / steps] = p;
         clearance += rise;
     }
 }

@@ -1,5 +1,6 @@
 #include "relight/stage/people/skull.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 #include "relight/stage/people/shapes.h"
@@ -41,12 +42,15 @@ static lm_status place(const lm_model *model, lm_skull *skull, lm_error *err) {
     for (int i = 0; i < 8; i++)
         cap = bounds_above(model, top - 0.46 * (cap.high.z - cap.low.z));
     double length = cap.high.z - cap.low.z, width = cap.high.x - cap.low.x;
-    if (!(width > 0.55 * length && width < 1.05 * length && height > 0.8 * length))
+    lm_vec3 nose = bounds_above(model, top - 0.9 * length).foremost;
+    /* The back of a head, if that is what faces +Z, stands out higher up than a nose. */
+    bool has_nose = top - nose.y > 0.55 * length;
+    if (!(has_nose && width > 0.55 * length && width < 1.05 * length && height > 0.8 * length))
         return LM_FAIL(err, LM_BAD_DATA,
                        "the top of the mesh is not shaped like a head; turn it so that +Y is up "
                        "and it faces +Z, or ask for no hair or skin tone");
     skull->scale = length / HEAD_LENGTH;
-    lm_vec3 nose = bounds_above(model, top - 0.9 * length).foremost;
+
     skull->origin = (lm_vec3){(cap.low.x + cap.high.x) / 2, lm_mix(nose.y, top, 0.225),
                               cap.low.z + BEHIND_EARS * skull->scale};
     return LM_OK;
