@@ -87,17 +87,21 @@ static struct RTCRay make_ray(lm_vec3 origin, lm_vec3 direction) {
                            .mask = ~0u};
 }
 
-/* Replaces the query's hit if there is a nearer one. */
+/* Replaces the query's hit if there is one as near: Embree takes a tie too, so the distance does
+ * not tell. */
 static bool intersect(RTCScene scene, struct RTCRayHit *query) {
     struct RTCIntersectContext context;
     rtcInitIntersectContext(&context);
-    float before = query->ray.tfar;
-    rtcIntersect1(scene, &context, query);
-    return query->ray.tfar < before;
+    struct RTCRayHit next = {query->ray, {.geomID = RTC_INVALID_GEOMETRY_ID}};
+    rtcIntersect1(scene, &context, &next);
+    if (next.hit.geomID == RTC_INVALID_GEOMETRY_ID)
+        return false;
+    *query = next;
+    return true;
 }
 
 bool lm_scene_hit(const lm_scene *scene, lm_vec3 origin, lm_vec3 direction, lm_point *point) {
-    struct RTCRayHit query = {make_ray(origin, direction), {.geomID = RTC_INVALID_GEOMETRY_ID}};
+    struct RTCRayHit query = {make_ray(origin, direction)};
     bool surface = intersect(scene->surfaces, &query);
     bool strand = scene->model->hair_count && intersect(scene->strands, &query);
     if (!surface && !strand)
