@@ -48,12 +48,15 @@ lm_status lm_matte_files_open(lm_matte_files *files, lm_transfer transfer, int t
                 "note: %s has no colour profile, so its codes were read as sRGB; if they are "
                 "linear, as a raw converter's often are, add --transfer linear\n",
                 untagged);
-    return LM_OK;
+    /* Only a TIFF, which takes either kind of alpha, is written fast enough to gain by codes. */
+    bool codes = lm_picture_alpha(files->matte) == LM_ALPHA_EITHER && !files->foreground;
+    return lm_matte_canvas_create(&files->canvas, inputs[0]->size, codes, err);
 }
 
 void lm_matte_files_free(lm_matte_files *files) {
     for (int i = 0; i < LM_MOST_MATTE_INPUTS; i++)
         lm_frame_free(&files->frames[i]);
+    lm_matte_canvas_free(&files->canvas);
 }
 
 const char *lm_matte_files_curve(const lm_matte_files *files) {
@@ -68,8 +71,11 @@ const char *lm_matte_files_curve(const lm_matte_files *files) {
     return name;
 }
 
-lm_status lm_matte_files_write(const lm_matte_files *files, const lm_image *alpha,
-                               const lm_take *takes, int count, lm_error *err) {
+lm_status lm_matte_files_write(const lm_matte_files *files, const lm_take *takes, int count,
+                               lm_error *err) {
+    const lm_image *alpha = &files->canvas.alpha;
+    if (files->canvas.codes)
+        return lm_tiff_write_grey(files->matte, files->canvas.codes, files->canvas.size, err);
     LM_TRY(lm_picture_write(files->matte, alpha, &(lm_write_options){true, 16}, err));
     if (!files->foreground)
         return LM_OK;

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "matting/backing.h"
+#include "matting/canvas.h"
 
 #define LM_FILE_OPTION(key, owner, member, needed, help_text)                                      \
     {                                                                                              \
@@ -26,9 +27,11 @@ typedef struct {
     const char *paths[LM_MOST_MATTE_INPUTS];
     const char *matte, *foreground; /* the outputs */
     lm_frame frames[LM_MOST_MATTE_INPUTS];
+    lm_matte_canvas canvas;
 } lm_matte_files;
 
-/* Checks the outputs' names, opens the inputs, and notes any curve that had to be assumed. */
+/* Checks the outputs' names, opens the inputs, notes any curve that had to be assumed, and makes
+ * the canvas. */
 lm_status lm_matte_files_open(lm_matte_files *files, lm_transfer transfer, int threads,
                               lm_error *err) LM_CHECKED;
 void lm_matte_files_free(lm_matte_files *files);
@@ -37,7 +40,7 @@ const lm_frame *lm_matte_files_input(const lm_matte_files *files, int index);
 /* How the inputs were read: "linear", "srgb", "tagged", or "mixed" if not all alike. */
 const char *lm_matte_files_curve(const lm_matte_files *files);
 /* Writes the matte, and if it is wanted, the foreground that the takes show. */
-lm_status lm_matte_files_write(const lm_matte_files *files, const lm_image *alpha,
-                               const lm_take *takes, int count, lm_error *err) LM_CHECKED;
+lm_status lm_matte_files_write(const lm_matte_files *files, const lm_take *takes, int count,
+                               lm_error *err) LM_CHECKED;
 
 #endif

@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { CACHE_LINE = 64 };
+
 static void unmap(lm_frame *frame) {
     if (frame->mapping.data)
         munmap(frame->mapping.data, frame->mapping.size);
@@ -62,6 +64,10 @@ static void add_codes(const lm_tiff_rows *tiff, int x, int y, int count, lm_vec3
                       float *restrict sums) {
     const int samples = tiff->samples;
     const uint16_t *codes = tiff->rows[y] + (size_t)x * samples;
+    /* Callers go down a window, and the processor cannot foresee a jump of a whole row. */
+    const uint16_t *below = tiff->rows[LM_MIN(y + 1, tiff->size.height - 1)] + (size_t)x * samples;
+    for (int i = 0; i < count * samples; i += CACHE_LINE / sizeof *below)
+        __builtin_prefetch(below + i);
     const float *reds = tiff->reader.tables[0];
     if (tiff->colours == 1) {
         const float weight = (float)(weights.x + weights.y + weights.z);

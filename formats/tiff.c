@@ -277,24 +277,37 @@ static void write_tags(TIFF *tiff, const lm_image *image, int bits, bool premult
         TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &alpha);
 }
 
-lm_status lm_tiff_write(const char *path, const lm_image *image, const lm_write_options *options,
-                        lm_error *err) {
+static lm_status write_samples(const char *path, const lm_image *shape, void *samples, int bits,
+                               bool premultiplied, lm_error *err) {
     enum { ROOM_FOR_TAGS = 1024, ROOM_A_STRIP = 16 };
-    int bits = options->bits ? options->bits : 32;
-    size_t row_size = (size_t)image->width * image->channels * bits / 8;
-    size_t capacity = ROOM_FOR_TAGS + (row_size + ROOM_A_STRIP) * image->height;
-    LM_AUTO_FREE uint8_t *codes = bits < 32 ? lm_codes_create(image, bits, options->data) : NULL;
-    LM_AUTO_FREE uint8_t *file = lm_alloc(capacity, 1);
-    uint8_t *rows = bits < 32 ? codes : (uint8_t *)image->pixels;
-    LM_AUTO(lm_tiff_stream) stream = {.data = file, .capacity = capacity};
-    if (!rows || !file || !lm_tiff_stream_open(&stream))
+    size_t row_size = (size_t)shape->width * shape->channels * bits / 8;
+    size_t capacity = ROOM_FOR_TAGS + (size_t)ROOM_A_STRIP * shape->height;
+    LM_AUTO_FREE uint8_t *tags = lm_alloc_zeroed(capacity, 1);
+    LM_AUTO(lm_tiff_stream) stream = {tags, 0, capacity, row_size * shape->height};
+    if (!samples || !tags || !lm_tiff_stream_open(&stream))
         return LM_FAIL_MEMORY(err);
-    write_tags(stream.tiff, image, bits, options->premultiplied);
-    for (int y = 0; y < image->height; y++)
-        if (TIFFWriteRawStrip(stream.tiff, (uint32_t)y, rows + y * row_size, (tmsize_t)row_size) <
-            0)
+    write_tags(stream.tiff, shape, bits, premultiplied);
+    for (int y = 0; y < shape->height; y++)
+        if (TIFFWriteRawStrip(stream.tiff, (uint32_t)y, (uint8_t *)samples + y * row_size,
+                              (tmsize_t)row_size) < 0)
             return LM_FAIL_MEMORY(err);
     if (!TIFFFlush(stream.tiff))
         return LM_FAIL_MEMORY(err);
-    return lm_file_write(path, file, stream.size, err);
+    const size_t header = stream.gap_start;
+    const lm_bytes parts[] = {{tags, header},
+                              {samples, stream.gap_size},
+                              {tags + header, stream.size - stream.gap_size - header}};
+    return lm_file_write_parts(path, parts, LM_COUNT(parts), err);
+}
+
+lm_status lm_tiff_write(const char *path, const lm_image *image, const lm_write_options *options,
+                        lm_error *err) {
+    int bits = options->bits ? options->bits : 32;
+    LM_AUTO_FREE void *codes = bits < 32 ? lm_codes_create(image, bits, options->data) : NULL;
+    return write_samples(path, image, bits < 32 ? codes : image->pixels, bits,
+                         options->premultiplied, err);
+}
+
+lm_status lm_tiff_write_grey(const char *path, uint16_t *codes, lm_size size, lm_error *err) {
+    return write_samples(path, &(lm_image){size.width, size.height, 1}, codes, 16, false, err);
 }

@@ -1,4 +1,4 @@
-/* The rows of an uncompressed 16-bit TIFF, where they lie in the file. */
+/* Uncompressed 16-bit TIFFs, read and written with no copy of their pixels. */
 #ifndef LM_FORMATS_TIFF_H
 #define LM_FORMATS_TIFF_H
 
@@ -15,5 +15,9 @@ typedef struct {
 /* False for any other file, or a damaged one: decode that, which also says what is wrong. */
 bool lm_tiff_rows_find(const lm_bytes *file, lm_transfer transfer, lm_tiff_rows *found);
 void lm_tiff_rows_free(lm_tiff_rows *found);
+
+/* Writes 16-bit codes, unchanged. */
+lm_status lm_tiff_write_grey(const char *path, uint16_t *codes, lm_size size,
+                             lm_error *err) LM_CHECKED;
 
 #endif

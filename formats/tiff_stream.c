@@ -15,13 +15,16 @@ static tmsize_t on_read(thandle_t handle, void *to, tmsize_t wanted) {
     return (tmsize_t)count;
 }
 
+static size_t kept_before(const lm_tiff_stream *s, size_t position) {
+    return position - (LM_CLAMP(position, s->gap_start, s->gap_start + s->gap_size) - s->gap_start);
+}
+
 static tmsize_t on_write(thandle_t handle, void *from, tmsize_t count) {
     lm_tiff_stream *s = handle;
-    if (s->position + (size_t)count > s->capacity)
+    size_t start = kept_before(s, s->position), end = kept_before(s, s->position + (size_t)count);
+    if (end > s->capacity)
         return 0;
-    if (s->position > s->size)
-        memset(s->data + s->size, 0, s->position - s->size);
-    memcpy(s->data + s->position, from, (size_t)count);
+    memcpy(s->data + start, from, end - start);
     s->position += (size_t)count;
     s->size = LM_MAX(s->size, s->position);
     return count;
@@ -70,12 +73,15 @@ bool lm_tiff_stream_open(lm_tiff_stream *stream) {
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options)
         return false;
+    stream->gap_start = stream->capacity;
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, stream);
     TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, stream);
-    const char *mode = !stream->capacity ? "r" : stream->capacity > UINT32_MAX ? "w8" : "w";
+    bool big = stream->capacity + stream->gap_size > UINT32_MAX;
+    const char *mode = !stream->capacity ? "r" : big ? "w8" : "w";
     stream->tiff = TIFFClientOpenExt("TIFF", mode, stream, on_read, on_write, on_seek, on_close,
                                      on_size, on_map, NULL, options);
     TIFFOpenOptionsFree(options);
+    stream->gap_start = stream->size;
     return stream->tiff != NULL;
 }
 

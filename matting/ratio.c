@@ -2,9 +2,7 @@
 #include "matting/ratio.h"
 
 #include <omp.h>
-#include <string.h>
 
-#include "matting/fill.h"
 #include "matting/ratio_balance.h"
 #include "matting/ratio_kernels.h"
 
@@ -57,16 +55,17 @@ static lm_ratio_planes divide_tile(const matting *m, lm_window tile, workspace *
     return planes;
 }
 
-/* True if a pixel is left unknown. */
-static bool matte_tile(const matting *m, lm_window tile, workspace *w, lm_image *alpha) {
+/* Gives the number of pixels left unknown. */
+static size_t matte_tile(const matting *m, lm_window tile, workspace *w,
+                         const lm_matte_canvas *matte) {
     const lm_ratio_planes planes = divide_tile(m, tile, w);
-    bool unknown = false;
+    size_t holes = 0;
     for (int y = 0; y < tile.height; y++) {
         int at = (y + MARGIN) * planes.stride + MARGIN;
-        unknown |= lm_ratio_kernels_get()->snap(&planes, m->covered, m->open, at, tile.width);
-        memcpy(lm_image_at(alpha, tile.x, tile.y + y), w->alpha + at, tile.width * sizeof(float));
+        lm_ratio_kernels_get()->snap(&planes, m->covered, m->open, at, tile.width);
+        holes += lm_matte_canvas_put(matte, tile.x, tile.y + y, tile.width, w->alpha + at);
     }
-    return unknown;
+    return holes;
 }
 
 /* Of the sums of `covered` over a box on the backing. Only negative sums are taken, since faint
@@ -113,30 +112,31 @@ static void set_limits(matting *m, const lm_survey *survey, workspace *w) {
     m->covered = (lm_snap_limits){limit(&pixel, 4.3), limit(&line, 4), limit(&square, 4)};
 }
 
-static lm_status make_matte(matting *m, const lm_survey *survey, int threads, lm_image *alpha,
-                            double *too_dark, lm_error *err) {
-    const int across = (alpha->width + TILE_WIDTH - 1) / TILE_WIDTH;
-    const int down = (alpha->height + TILE_HEIGHT - 1) / TILE_HEIGHT;
+static lm_status make_matte(matting *m, const lm_survey *survey, int threads,
+                            const lm_matte_canvas *matte, double *too_dark, lm_error *err) {
+    const lm_size size = matte->size;
+    const int across = (size.width + TILE_WIDTH - 1) / TILE_WIDTH;
+    const int down = (size.height + TILE_HEIGHT - 1) / TILE_HEIGHT;
     threads = LM_MIN(threads, down);
     LM_AUTO_FREE workspace *spaces = lm_alloc_zeroed((size_t)threads, sizeof *spaces);
     if (!spaces)
         return LM_FAIL_MEMORY(err);
     set_limits(m, survey, spaces);
-    bool unknown = false;
-#pragma omp parallel for schedule(guided) reduction(| : unknown) num_threads(threads)
+    size_t holes = 0;
+#pragma omp parallel for schedule(guided) reduction(+ : holes) num_threads(threads)
     for (int row = 0; row < down; row++)
         for (int column = 0; column < across; column++) {
             int x = column * TILE_WIDTH, y = row * TILE_HEIGHT;
-            lm_window tile = {x, y, LM_MIN(TILE_WIDTH, alpha->width - x),
-                              LM_MIN(TILE_HEIGHT, alpha->height - y)};
-            unknown |= matte_tile(m, tile, &spaces[omp_get_thread_num()], alpha);
+            lm_window tile = {x, y, LM_MIN(TILE_WIDTH, size.width - x),
+                              LM_MIN(TILE_HEIGHT, size.height - y)};
+            holes += matte_tile(m, tile, &spaces[omp_get_thread_num()], matte);
         }
-    return unknown ? lm_matte_fill(alpha, too_dark, err) : LM_OK;
+    *too_dark = (double)holes / size.width / size.height;
+    return lm_matte_canvas_fill(matte, holes, err);
 }
 
-lm_status lm_matte_ratio_frames(lm_ratio_frames frames, int threads, lm_image *alpha,
+lm_status lm_matte_ratio_frames(lm_ratio_frames frames, int threads, const lm_matte_canvas *matte,
                                 lm_ratio_report *report, lm_error *err) {
-    *alpha = (lm_image){0};
     LM_TRY(lm_frames_match((const lm_frame *[]){frames.silhouette, frames.plate, frames.dark}, 3,
                            err));
     LM_AUTO_FREE lm_survey *survey = lm_alloc(1, sizeof *survey);
@@ -150,10 +150,7 @@ lm_status lm_matte_ratio_frames(lm_ratio_frames frames, int threads, lm_image *a
     found.noise = sqrtf(m.model.variance[0] + m.model.variance[1] + m.model.variance[2]);
     found.spill = m.model.spill.constant + m.model.spill.share;
 
-    LM_AUTO(lm_image) matte = {0};
-    LM_TRY(lm_image_create(&matte, frames.plate->size.width, frames.plate->size.height, 1, err));
-    LM_TRY(make_matte(&m, survey, threads, &matte, &found.too_dark, err));
-    *alpha = lm_image_take(&matte);
+    LM_TRY(make_matte(&m, survey, threads, matte, &found.too_dark, err));
     if (report)
         *report = found;
     return LM_OK;
@@ -165,7 +162,11 @@ lm_status lm_matte_ratio(const lm_image *silhouette, const lm_image *plate,
     const lm_frame frames[] = {
         lm_frame_of(silhouette, "the silhouette"), lm_frame_of(plate, "the plate"),
         lm_frame_of(options->dark ? options->dark : &(lm_image){0}, "the dark frame")};
-    return lm_matte_ratio_frames(
-        (lm_ratio_frames){&frames[0], &frames[1], options->dark ? &frames[2] : NULL},
-        options->threads, alpha, report, err);
+    const lm_ratio_frames named = {&frames[0], &frames[1], options->dark ? &frames[2] : NULL};
+    LM_AUTO(lm_matte_canvas) matte = {0};
+    *alpha = (lm_image){0};
+    LM_TRY(lm_matte_canvas_create(&matte, frames[0].size, false, err));
+    LM_TRY(lm_matte_ratio_frames(named, options->threads, &matte, report, err));
+    *alpha = lm_image_take(&matte.alpha);
+    return LM_OK;
 }

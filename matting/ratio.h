@@ -5,6 +5,7 @@
 #define LM_MATTING_RATIO_H
 
 #include "formats/frame.h"
+#include "matting/canvas.h"
 
 /* Zeroed is the default. */
 typedef struct {
@@ -32,8 +33,8 @@ typedef struct {
     const lm_frame *silhouette, *plate, *dark; /* the last may be NULL */
 } lm_ratio_frames;
 
-/* The same from frames, which need not be in memory. */
-lm_status lm_matte_ratio_frames(lm_ratio_frames frames, int threads, lm_image *alpha,
+/* The same from frames, which need not be in memory, onto a new canvas of their size. */
+lm_status lm_matte_ratio_frames(lm_ratio_frames frames, int threads, const lm_matte_canvas *matte,
                                 lm_ratio_report *report, lm_error *err) LM_CHECKED;
 
 #endif

@@ -76,14 +76,12 @@ LM_INLINE lm_vi stands_out(const float *centre, int stride, lm_snap_limits limit
            (square + across > limits.square);
 }
 
-static bool snap(const lm_ratio_planes *planes, lm_snap_limits covered, lm_snap_limits open, int at,
+static void snap(const lm_ratio_planes *planes, lm_snap_limits covered, lm_snap_limits open, int at,
                  int count) {
     const lm_ratio_planes p = *planes;
-    lm_vi unknown = {0};
     for (int i = at; i < at + count; i += LM_LANES) {
         lm_vf alpha = lm_vf_load(p.alpha + i);
         lm_vi low = (alpha > 0) & (alpha < 0.5f), high = (alpha >= 0.5f) & (alpha < 1);
-        unknown |= ~(alpha >= 0) & (lm_vi_lanes() < at + count - i);
         if (lm_vi_bits(low))
             alpha = lm_vf_select(low & ~stands_out(p.covered + i, p.stride, covered), lm_vf_all(0),
                                  alpha);
@@ -92,7 +90,6 @@ static bool snap(const lm_ratio_planes *planes, lm_snap_limits covered, lm_snap_
                 lm_vf_select(high & ~stands_out(p.open + i, p.stride, open), lm_vf_all(1), alpha);
         lm_vf_store(p.alpha + i, alpha);
     }
-    return lm_vi_bits(unknown) != 0;
 }
 
 LM_DEFINE_KERNELS(lm_ratio_kernels) = {divide, snap};

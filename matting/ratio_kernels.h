@@ -27,8 +27,8 @@ typedef struct {
     /* Fills `alpha`, `covered` and `open` along a row. */
     void (*divide)(const lm_ratio_planes *planes, const lm_ratio_model *model, float row_doubt,
                    int at, int count);
-    /* Makes alpha exactly 0 or 1 where nothing shows it to be otherwise. True if any is NaN. */
-    bool (*snap)(const lm_ratio_planes *planes, lm_snap_limits covered, lm_snap_limits open, int at,
+    /* Makes alpha exactly 0 or 1 where nothing shows it to be otherwise. */
+    void (*snap)(const lm_ratio_planes *planes, lm_snap_limits covered, lm_snap_limits open, int at,
                  int count);
 } lm_ratio_kernels;
 LM_DECLARE_KERNELS(lm_ratio_kernels)

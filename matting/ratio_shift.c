@@ -80,10 +80,10 @@ static double cost(const search *in, const double shift[2]) {
     }
     if (in->method == BY_DETAIL)
         return sum;
-    const double median = lm_tally_percentile(&ratios, 50);
-    sum = 0;
+    /* Off the middle, so as never to fall between the backing and a veil of the same area. */
+    const double usual = lm_tally_percentile(&ratios, 60);
     for (int i = 0; i < in->count; i++)
-        sum += log(pow(ratios.values[i] - median, 2) + in->ratio_variance + rounding);
+        sum += log(pow(ratios.values[i] - usual, 2) + in->ratio_variance + rounding);
     return sum;
 }
 

@@ -50,7 +50,7 @@ static lm_status check_backings(const lm_take takes[2], double images, double pl
     return LM_OK;
 }
 
-lm_status lm_matte_triangulate(const lm_take takes[2], int threads, lm_image *alpha,
+lm_status lm_matte_triangulate(const lm_take takes[2], int threads, const lm_matte_canvas *matte,
                                lm_ratio_report *report, lm_error *err) {
     const lm_frame *frames[] = {takes[0].image, takes[1].image, takes[0].plate, takes[1].plate};
     const lm_size size = frames[0]->size;
@@ -65,5 +65,5 @@ lm_status lm_matte_triangulate(const lm_take takes[2], int threads, lm_image *al
     LM_TRY(check_backings(takes, finite_sum(&silhouette), finite_sum(&plate), err));
     const lm_frame images = lm_frame_of(&silhouette, "the images' difference");
     const lm_frame plates = lm_frame_of(&plate, "the plates' difference");
-    return lm_matte_ratio_frames((lm_ratio_frames){&images, &plates}, threads, alpha, report, err);
+    return lm_matte_ratio_frames((lm_ratio_frames){&images, &plates}, threads, matte, report, err);
 }

@@ -6,9 +6,10 @@
 #include "matting/backing.h"
 #include "matting/ratio.h"
 
-/* The takes' dark frames cancel, and their shifts are not used. In `report`, which may be NULL,
- * `too_dark` is the share of the frame where the backings are too alike. */
-lm_status lm_matte_triangulate(const lm_take takes[2], int threads, lm_image *alpha,
+/* `matte` is a new canvas of the frames' size. The takes' dark frames cancel, and their shifts are
+ * not used. In `report`, which may be NULL, `too_dark` is the share of the frame where the backings
+ * are too alike. */
+lm_status lm_matte_triangulate(const lm_take takes[2], int threads, const lm_matte_canvas *matte,
                                lm_ratio_report *report, lm_error *err) LM_CHECKED;
 
 #endif

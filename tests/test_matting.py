@@ -161,6 +161,16 @@ def test_untagged_tiffs_are_srgb_and_the_matte_has_no_curve(tmp_path, how):
     assert "--transfer linear" in done.stderr
 
 
+def test_holes_are_filled_alike_in_codes_and_floats(tmp_path):
+    plate = backlight()
+    plate[100:140, 150:200] = 0
+    words = tiffs(tmp_path, over(HAIR, 0, plate), plate)
+    for name in ("alpha.tif", "alpha.pfm"):
+        lightmill(*words, "-o", tmp_path / name)
+    difference = tifffile.imread(tmp_path / "alpha.tif") / 65535 - read_pfm(tmp_path / "alpha.pfm")
+    assert abs(difference).max() < 1e-4
+
+
 def test_linear_tiffs_give_the_same_bytes_on_any_threads(tmp_path):
     words = tiffs(tmp_path, noisy(over(HAIR, 0, backlight()), 0.01, 1), backlight())
     for threads in (1, 3):

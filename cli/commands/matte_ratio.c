@@ -60,14 +60,13 @@ static lm_status run(const void *parsed, lm_error *err) {
              args->foreground};
     LM_TRY(lm_matte_files_open(&files, args->transfer, threads, err));
     const lm_frame *frames = files.frames, *dark = lm_matte_files_input(&files, DARK);
-    LM_AUTO(lm_image) alpha = {0};
     lm_ratio_report report;
     LM_TRY(lm_matte_ratio_frames((lm_ratio_frames){&frames[SILHOUETTE], &frames[PLATE], dark},
-                                 threads, &alpha, &report, err));
+                                 threads, &files.canvas, &report, err));
     /* Plates are shot together, with the stage empty, and so share one shift. */
     lm_take take = {&frames[IMAGE], &frames[args->image_plate ? IMAGE_PLATE : PLATE], dark,
                     report.shift_x, report.shift_y};
-    LM_TRY(lm_matte_files_write(&files, &alpha, &take, 1, err));
+    LM_TRY(lm_matte_files_write(&files, &take, 1, err));
     return print(&report, lm_matte_files_curve(&files), args->json, err);
 }
 

@@ -32,10 +32,9 @@ static lm_status run(const void *parsed, lm_error *err) {
     LM_TRY(lm_matte_files_open(&files, args->transfer, threads, err));
     const lm_frame *frames = files.frames, *dark = lm_matte_files_input(&files, 4);
     const lm_take takes[] = {{&frames[0], &frames[1], dark}, {&frames[2], &frames[3], dark}};
-    LM_AUTO(lm_image) alpha = {0};
     lm_ratio_report report;
-    LM_TRY(lm_matte_triangulate(takes, threads, &alpha, &report, err));
-    LM_TRY(lm_matte_files_write(&files, &alpha, takes, 2, err));
+    LM_TRY(lm_matte_triangulate(takes, threads, &files.canvas, &report, err));
+    LM_TRY(lm_matte_files_write(&files, takes, 2, err));
     const char *curve = lm_matte_files_curve(&files);
     if (args->json)
         return lm_print_json(json_pack("{ss sf sf}", "transfer", curve, "noise", report.noise,
