@@ -81,7 +81,10 @@ static void add_codes(const lm_tiff_rows *tiff, int x, int y, int count, lm_vec3
     float w[3];
     for (int c = 0; c < 3; c++)
         w[c] = (float)(weights.x * m[0][c] + weights.y * m[1][c] + weights.z * m[2][c]);
-    for (int i = 0; i < count; i++, codes += samples)
+    int i = samples == 3
+                ? lm_frame_kernels_get()->add_rgb(codes, count, tiff->reader.curve, w, sums)
+                : 0;
+    for (codes += i * samples; i < count; i++, codes += samples)
         sums[i] += w[0] * reds[codes[0]] + w[1] * greens[codes[1]] + w[2] * blues[codes[2]];
 }
 

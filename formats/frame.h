@@ -4,6 +4,7 @@
 #ifndef LM_FORMATS_FRAME_H
 #define LM_FORMATS_FRAME_H
 
+#include "core/cpu.h"
 #include "formats/tiff.h"
 
 typedef struct {
@@ -33,5 +34,12 @@ void lm_frame_add(const lm_frame *frame, int x, int y, int count, lm_vec3 weight
 static inline lm_vec3 lm_frame_channel(int channel) {
     return (lm_vec3){channel == 0, channel == 1, channel == 2};
 }
+
+typedef struct {
+    /* lm_frame_add for the first of `count` pixels of RGB codes, and gives how many it did. */
+    int (*add_rgb)(const uint16_t *codes, int count, lm_curve curve, const float weights[3],
+                   float *sums);
+} lm_frame_kernels;
+LM_DECLARE_KERNELS(lm_frame_kernels)
 
 #endif

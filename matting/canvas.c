@@ -17,9 +17,10 @@ static size_t area_of(const lm_matte_canvas *canvas) {
 
 lm_status lm_matte_canvas_create(lm_matte_canvas *canvas, lm_size size, bool codes, lm_error *err) {
     *canvas = (lm_matte_canvas){size};
-    /* Holes are rare, and calloc's pages cost nothing until they are written. */
+    /* Holes are rare, and calloc's pages cost nothing until they are written. They are
+     * also small, which a virtual machine supplies faster than lm_alloc's huge ones. */
     canvas->holes = calloc(area_of(canvas), 1);
-    canvas->codes = codes ? lm_alloc(area_of(canvas), sizeof *canvas->codes) : NULL;
+    canvas->codes = codes ? calloc(area_of(canvas), sizeof *canvas->codes) : NULL;
     if (!canvas->holes || (codes && !canvas->codes))
         return LM_FAIL_MEMORY(err);
     return codes ? LM_OK : lm_image_create(&canvas->alpha, size.width, size.height, 1, err);

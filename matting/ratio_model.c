@@ -42,7 +42,9 @@ static subject find_subject(const lm_survey *survey, float unit, bool shares) {
     for (const lm_patch *patch = survey->patches; patch < survey->patches + survey->count; patch++)
         if (patch->plate > LM_DARKEST_PLATE * unit && patch->ratio < dark) {
             lm_tally_add(&levels, shares ? patch->ratio : patch->silhouette / unit);
-            lm_tally_add(&variances, patch->silhouette_variance / pow(unit, 2));
+            /* A slope, unlike noise, hardly differs between neighbours. */
+            bool slope = patch->misfit > 8 * patch->grain;
+            lm_tally_add(&variances, slope ? 0 : patch->silhouette_variance / pow(unit, 2));
         }
     const float low = lm_tally_percentile(&levels, 5);
     const float quiet = sqrtf(lm_tally_percentile(&variances, 10));
@@ -52,11 +54,18 @@ static subject find_subject(const lm_survey *survey, float unit, bool shares) {
             lm_tally_add(&solid, levels.values[i]);
             lm_tally_add(&noise, variances.values[i]);
         }
-    const float usual = lm_tally_percentile(&solid, 50), below = fmaxf(usual - low, 0);
+    /* The median is taken twice, to shed the foot of a wide soft edge. */
+    const float rough = lm_tally_percentile(&solid, 50);
+    lm_tally core = {0};
+    for (int i = 0; i < solid.count; i++)
+        if (solid.values[i] <= rough + fmaxf(rough - low, 0))
+            lm_tally_add(&core, solid.values[i]);
+    const float usual = lm_tally_percentile(&core, 50), below = fmaxf(usual - low, 0);
     const float above = lm_tally_percentile(&solid, 80) - usual;
     subject found = {usual, usual + 2 * LM_CLAMP(above, below, 3 * below),
                      sqrtf(lm_tally_percentile(&noise, 75))};
-    if (solid.count * dark < gathering * levels.count * 2 * below)
+    if (core.count * dark < gathering * levels.count * 2 * below ||
+        core.count * gathering < levels.count)
         found.usual = found.brightest = 0;
     return found;
 }
