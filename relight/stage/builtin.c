@@ -6,6 +6,9 @@
 
 _Static_assert((int)LM_BUILTIN_SUBJECTS <= (int)LM_BUILTIN_LOOKS, "each subject needs its looks");
 
+/* Every first run waits for these busts, and their time and size grow with the lamps. */
+enum { LAMPS = 128 };
+
 lm_status lm_builtin_pack(int index, const char *path, int threads, const lm_progress *progress,
                           lm_error *err) {
     LM_AUTO(lm_figure) figure = {0};
@@ -15,7 +18,7 @@ lm_status lm_builtin_pack(int index, const char *path, int threads, const lm_pro
     snprintf(person, sizeof person, "builtin-%d", index);
     lm_stage stage = {&figure,
                       person,
-                      LM_STAGE_LAMPS,
+                      LAMPS,
                       .camera_count = 1,
                       .rotations = {lm_mat3_pose(0, 0, 0)},
                       .size = {LM_STAGE_SIDE, LM_STAGE_SIDE},
