@@ -14,7 +14,9 @@ typedef struct {
 
 /* `count` points that cover the unit square evenly, though each alone is uniformly random. */
 typedef struct {
-    int count, first;
+    int count;
+    uint32_t
+        order; /* shuffled, or the points of two lattices would go in step and never converge */
     double shift[2];
 } lm_lattice;
 
