@@ -103,12 +103,14 @@ LM_INLINE lm_vf lm_vf_pick(lm_vf a, lm_vf b, lm_vi at) {
 #endif
 }
 
-/* Channel `c` of LM_LANES interleaved RGB pixels. */
+/* Channel `c` of LM_LANES interleaved RGB pixels. Three shares no factor with LM_LANES, so each of
+ * its values lies in another lane of the three vectors. */
 LM_INLINE lm_vf lm_vf_channel(const float *rgb, int c) {
-    lm_vi lanes = lm_vi_lanes(), at = lanes * 3 + c;
-    lm_vf early = lm_vf_pick(lm_vf_load(rgb), lm_vf_load(rgb + LM_LANES), at);
-    return lm_vf_pick(early, lm_vf_load(rgb + 2 * LM_LANES),
-                      lm_vi_select(at < 2 * LM_LANES, lanes, at - LM_LANES));
+    lm_vi lanes = lm_vi_lanes();
+    lm_vf late = lm_vf_select((lanes + LM_LANES) % 3 == c, lm_vf_load(rgb + LM_LANES),
+                              lm_vf_load(rgb + 2 * LM_LANES));
+    lm_vf all = lm_vf_select(lanes % 3 == c, lm_vf_load(rgb), late);
+    return lm_vf_pick(all, all, (lanes * 3 + c) % LM_LANES);
 }
 
 /* Where either is NaN, min and max give `b`. */

@@ -75,8 +75,17 @@ lm_status lm_zoom_start(lm_zoom *z, const lm_zoom_job *job, lm_error *err) {
     return LM_OK;
 }
 
+static bool changes_nothing(lm_stretch stretch, int from, int to) {
+    return stretch.scale == 1 && stretch.offset == 0 && from == to;
+}
+
 float *const *lm_zoom_row(lm_zoom *z, int y) {
     const lm_zoom_job *job = &z->job;
+    if (changes_nothing(job->across, job->from.width, job->to.width) &&
+        changes_nothing(job->down, job->from.height, job->to.height)) {
+        job->read(job->context, y, z->old);
+        return z->old;
+    }
     int taps = z->down.taps, first = z->down.firsts[y];
     size_t stride = z->across.stride, slot = stride * job->planes;
     for (z->next = LM_MAX(z->next, first); z->next < first + taps; z->next++) {

@@ -7,6 +7,7 @@ LM_INLINE void weigh(const float *weights, int stride, int taps, float *const *o
     for (int c = 0; c < planes; c++) {
         const float *from = old[c] + base;
         lm_vf sum = {0};
+#pragma GCC unroll 3
         for (int k = 0; k < taps; k++) {
             lm_vf values = lm_vf_load(from + k);
             if (span)
@@ -28,6 +29,8 @@ static void across(const lm_zoom_axis *axis, int width, float *const *old, int p
         lm_vi at = lm_vi_load(axis->firsts + i) - base;
         if (spread < LM_LANES && taps == 2)
             weigh(axis->weights + i, stride, 2, old, planes, base, at, 1, out + i);
+        else if (spread < 2 * LM_LANES && taps == 3)
+            weigh(axis->weights + i, stride, 3, old, planes, base, at, 2, out + i);
         else if (spread < 2 * LM_LANES)
             weigh(axis->weights + i, stride, taps, old, planes, base, at, 2, out + i);
         else

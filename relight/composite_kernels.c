@@ -25,6 +25,11 @@ typedef struct {
     lm_vi image[BLOCK], foreground[BLOCK], behind[BLOCK];
 } block;
 
+/* Channels arrive in order, and the first one clears the others. */
+LM_INLINE void put_channel(lm_vi *pixels, int c, lm_vi codes) {
+    *pixels = c ? *pixels | codes << 8 * c : codes;
+}
+
 LM_INLINE lm_vf plane_at(float *const *planes, int c, const block *b, int i) {
     return lm_vf_load(planes[c] + b->start + i * LM_LANES);
 }
@@ -38,7 +43,6 @@ LM_INLINE void take_alpha(const lm_composite_row *row, block *b) {
         memcpy(row->alpha + b->start + i * LM_LANES, &codes, sizeof codes);
         b->alpha[i] = lm_vi_float(code) * (1.f / 65535);
         b->share[i] = (lm_vf)((lm_vi)(1 / alpha) & (code > 0));
-        b->image[i] = b->foreground[i] = b->behind[i] = (lm_vi){0};
     }
 }
 
@@ -47,10 +51,10 @@ LM_INLINE void mix_channel(const lm_composite_row *row, int c, block *b) {
         lm_vf front = plane_at(row->subject, c, b, i) * b->share[i] * row->gain;
         lm_vf back = plane_at(row->background, c, b, i) * row->gain, alpha = b->alpha[i];
         b->mixed[i] = front * alpha + back * (1 - alpha);
-        if (lm_vi_bits(alpha > 0))
-            b->foreground[i] |= lm_vf_code(front, LM_SRGB) << 8 * c;
+        put_channel(&b->foreground[i], c,
+                    lm_vi_bits(alpha > 0) ? lm_vf_code(front, LM_SRGB) : (lm_vi){0});
         if (row->behind)
-            b->behind[i] |= lm_vf_code(back, LM_SRGB) << 8 * c;
+            put_channel(&b->behind[i], c, lm_vf_code(back, LM_SRGB));
         if (row->radiance)
             LM_EACH_LANE(k) row->radiance[3 * (b->start + i * LM_LANES + k) + c] = b->mixed[i][k];
         if (row->blend_encoded)
@@ -66,7 +70,7 @@ LM_INLINE void sense_channel(const lm_composite_row *row, int c, block *b) {
     for (int i = 0; i < b->count && noise > 0; i++, counter += 3 * LM_LANES)
         b->mixed[i] += bell(counter) * noise * lm_vf_sqrt(lm_vf_max(b->mixed[i], lm_vf_all(DARK)));
     for (int i = 0; i < b->count; i++)
-        b->image[i] |= lm_vf_code(b->mixed[i], LM_SRGB) << 8 * c;
+        put_channel(&b->image[i], c, lm_vf_code(b->mixed[i], LM_SRGB));
 }
 
 /* Drops every fourth byte. */
@@ -88,6 +92,7 @@ static void composite(const lm_composite_row *given) {
     for (b.start = 0; b.start < row.width; b.start += BLOCK * LM_LANES) {
         b.count = LM_MIN(BLOCK, (row.width - b.start + LM_LANES - 1) / LM_LANES);
         take_alpha(&row, &b);
+#pragma GCC unroll 3
         for (int c = 0; c < 3; c++) {
             mix_channel(&row, c, &b);
             sense_channel(&row, c, &b);
