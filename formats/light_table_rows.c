@@ -51,7 +51,9 @@ static line_cells split_line(char *line, const char *gaps) {
     for (char *at = line + strspn(line, gaps); *at && cut.count < MAX_CELLS;) {
         char *end = at + strcspn(at, gaps), *next = end + strspn(end, gaps), kept = *end;
         *end = '\0';
-        double value = number_in(at);
+        /* A spreadsheet's (0.5) is negative, and a program's is not. */
+        bool bracketed = at > line && at[-1] == '(' && kept == ')';
+        double value = bracketed ? NAN : number_in(at);
         bool picture = lm_picture_is_named(at);
         *end = kept;
         if (picture) /* Numbers within its name are no cells. */
@@ -139,13 +141,14 @@ static lm_status read_line(reader *r, char *line, int number, lm_light_rows *row
         rows->rows[rows->count++] = row;
     } else if (!rows->count && cut.count == 1 && cut.numbers == 1) {
         r->promised = cut.cells[0];
-    } else if (!rows->count && !cut.image && cut.numbers < cut.count) {
+    } else if (!rows->count && !cut.image && cut.numbers < cut.count &&
+               (comment || !r->header_count || !cut.numbers)) {
         read_header(r, line);
     } else if (cut.count && !comment) {
         return LM_FAIL(err, LM_BAD_DATA,
-                       "%s:%d: expected %s, the same in every row; correct "
+                       "%s:%d: expected %s, the same in every row, but found '%.80s'; correct "
                        "this row, or name the columns in a header",
-                       r->path, number, KINDS[r->kind].expected);
+                       r->path, number, KINDS[r->kind].expected, line);
     }
     return LM_OK;
 }

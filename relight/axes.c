@@ -1,18 +1,21 @@
 #include "relight/axes.h"
 
+#include <string.h>
+
+#include "core/colour.h"
 #include "core/resize.h"
 #include "relight/few_lamps.h"
-#include "relight/photometric.h"
 #include "relight/sweep.h"
 
-enum { LAMPS = 20, SIDE = 160, LEAST_VOTES = 20 };
+enum { LAMPS = 32, SIDE = 48, LEAST_VOTES = 12 };
 
 /* Of a vote that runs from -1 to 1. */
-static const double CLEAR = 0.3;
+static const double CLEAR = 0.25;
 
 typedef struct {
     lm_size size;
-    lm_image lamps[LAMPS], alpha, albedo, normals;
+    const lm_vec3 *lamps;
+    lm_image alpha, normals;
 } miniature;
 
 typedef struct {
@@ -28,38 +31,52 @@ typedef struct {
 } evidence;
 
 static void miniature_free(miniature *m) {
-    for (int i = 0; i < LAMPS; i++)
-        lm_image_free(&m->lamps[i]);
     lm_image_free(&m->alpha);
-    lm_image_free(&m->albedo);
     lm_image_free(&m->normals);
 }
 
-static lm_status keep_lamp(void *context, int lamp, const lm_image *image, void *scratch,
-                           lm_error *err) {
+static lm_status add_lamp(void *context, int lamp, const lm_image *image, void *scratch,
+                          lm_error *err) {
     (void)scratch;
     miniature *m = context;
-    return lm_resize(image, m->size, &m->lamps[lamp], err);
+    LM_AUTO(lm_image) small = {0};
+    LM_TRY(lm_resize(image, m->size, &small, err));
+    lm_vec3 towards = m->lamps[lamp];
+    for (size_t i = 0; i < lm_image_area(&small); i++) {
+        float value = sqrtf(lm_luminance(small.pixels + 3 * i));
+        float *sum = m->normals.pixels + 3 * i;
+        sum[0] += value * (float)towards.x, sum[1] += value * (float)towards.y;
+        sum[2] += value * (float)towards.z;
+    }
+    return LM_OK;
 }
 
-static lm_status read_kept(const lm_capture *capture, int lamp, lm_image *image, lm_error *err) {
-    const miniature *m = capture->state;
-    return lm_image_copy(&m->lamps[lamp], image, err);
-}
-
+/* Plain least squares on roots, which tame highlights. Weighing outliers out would give truer
+ * normals, but with steps between neighbours that drown their curl. */
 static lm_status make_miniature(const lm_capture *capture, int threads, miniature *m,
                                 lm_error *err) {
     m->size = lm_size_within(capture->view.size, SIDE);
     if (capture->view.alpha.pixels)
         LM_TRY(lm_resize(&capture->view.alpha, m->size, &m->alpha, err));
+    LM_TRY(lm_image_create(&m->normals, m->size.width, m->size.height, 3, err));
+    memset(m->normals.pixels, 0, lm_image_values(&m->normals) * sizeof(float));
     lm_few_lamps few;
     lm_few_lamps_pick(capture, LAMPS, &few);
-    lm_sweep sweep = {.capture = &few.capture, .stride = 1, .use = keep_lamp, .context = m};
+    m->lamps = few.lamps;
+    lm_sweep sweep = {.capture = &few.capture, .stride = 1, .use = add_lamp, .context = m};
     LM_TRY(lm_sweep_run(&sweep, threads, NULL, err));
-    lm_capture small = {.view = few.capture.view, .read = read_kept, .state = m};
-    small.view.size = m->size;
-    small.view.alpha = m->alpha;
-    return lm_photometric_stereo(&small, 1, NULL, &m->albedo, &m->normals, err);
+    lm_mat3 spread = {0};
+    for (int i = 0; i < few.capture.view.lamp_count; i++)
+        lm_mat3_add_outer(&spread, few.lamps[i], 1);
+    for (size_t i = 0; i < lm_image_area(&m->normals); i++) {
+        float *n = m->normals.pixels + 3 * i;
+        lm_vec3 g;
+        bool found = lm_mat3_solve(&spread, (lm_vec3){n[0], n[1], n[2]}, 1e-3, &g) &&
+                     isnormal(lm_vec3_length(g));
+        g = found ? lm_vec3_unit(g) : (lm_vec3){0};
+        n[0] = (float)g.x, n[1] = (float)g.y, n[2] = (float)g.z;
+    }
+    return LM_OK;
 }
 
 static void cast(vote *v, double sum, double weight) {
@@ -79,7 +96,7 @@ static void weigh_pixel(const miniature *m, int x, int y, evidence *e) {
     const int around[4][2] = {
         {x + 1, y}, {x - 1, y}, {x, y - 1}, {x, y + 1}}; /* right, left, up, down */
     const float *normal = lm_image_at(&m->normals, x, y);
-    if (cover_at(m, x, y) < 0.5f || normal[2] == 1)
+    if (cover_at(m, x, y) < 0.5f)
         return;
     cast(&e->facing, normal[2], fabsf(normal[2]));
     double slope[4][2], cover[4];
@@ -99,7 +116,7 @@ static void weigh_pixel(const miniature *m, int x, int y, evidence *e) {
     /* On a surface, the slope along x changes with y as the slope along y changes with x. */
     double xx = slope[0][0] - slope[1][0], xy = slope[2][0] - slope[3][0];
     double yx = slope[0][1] - slope[1][1], yy = slope[2][1] - slope[3][1];
-    const double faint = 0.02;
+    const double faint = 0.1;
     double twist = xy * xy + yx * yx, all = twist + (xx * xx + yy * yy) / 4 + faint * faint;
     cast(&e->integrable[xx * xy + yx * yy > 0], 2 * xy * yx / all, twist / all);
 }
@@ -111,14 +128,14 @@ lm_status lm_axes_check(const lm_capture *capture, int threads, lm_vec3 *signs, 
     for (int y = 1; y < m.size.height - 1; y++)
         for (int x = 1; x < m.size.width - 1; x++)
             weigh_pixel(&m, x, y, &e);
-    bool mirrored = verdict(e.integrable[0]) + verdict(e.integrable[1]) == -2;
+    double sound = verdict(e.integrable[0]) + verdict(e.integrable[1]);
     bool backwards = e.facing.sum < -0.8 * e.facing.weight && verdict(e.facing) < 0;
-    *signs = (lm_vec3){1, 1, 1};
-    if (!mirrored && !backwards)
-        return LM_OK;
     /* A curl cannot tell x from y, but a subject's outline faces outwards. */
     lm_vec3 outline = {verdict(e.outward[0]), verdict(e.outward[1]), backwards ? -1 : 1};
-    if (outline.x * outline.y == (mirrored ? -1 : 1))
+    bool mirrored = sound == -2 || (sound == -1 && outline.x * outline.y == -1);
+    if (!mirrored && !backwards)
+        *signs = (lm_vec3){1, 1, 1};
+    else if (outline.x * outline.y == (mirrored ? -1 : 1))
         *signs = outline;
     else
         *signs = backwards ? (lm_vec3){0} : (lm_vec3){1, -1, 1};

@@ -8,7 +8,7 @@
 #include "core/geometry.h"
 #include "core/resize.h"
 
-enum { FINEST = 768, COARSEST = 24, SIDE = LM_FLOW_CELLS + 1, RELAXATIONS = 60 };
+enum { FINEST = 768, COARSEST = 12, SIDE = LM_FLOW_CELLS + 1, RELAXATIONS = 60 };
 
 /* A node's ties to its neighbours, against what the average node's pixels say. */
 static const double STIFFNESS = 0.15;

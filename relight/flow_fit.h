@@ -5,7 +5,7 @@
 
 #include "relight/flow.h"
 
-enum { LM_FLOW_LEVELS = 6 };
+enum { LM_FLOW_LEVELS = 7 };
 
 /* One channel at halving sizes, finest first. Start it zeroed, and free it even if making fails. */
 typedef struct {

@@ -30,6 +30,12 @@ static lm_status find_images(lm_camera_files *camera, const lm_light_table *tabl
         else
             LM_TRY(lm_match_name(camera, table->images ? table->images[i] : names.rows[i].image,
                                  image, err));
+        for (int k = 0; k < i; k++)
+            if (camera->lamps[k].image == *image)
+                return LM_FAIL(
+                    err, LM_BAD_DATA,
+                    "%s: %s is listed twice, for lights %d and %d; give each its own image",
+                    camera->tables.table, *image, k + 1, i + 1);
     }
     return LM_OK;
 }
@@ -108,28 +114,43 @@ static int by_time(const void *a, const void *b) {
                                        : strcmp(first->image, second->image);
 }
 
-/* Numbers in names are frame numbers, unless the tracking frames are merely counted: then they are
- * spread evenly, from before the first lamp to after the last. */
-static void set_times(lm_camera_files *camera, bool listed) {
+/* Evenly, from before the first lamp to after the last. Each takes a frame's time, as a lamp does.
+ */
+static lm_status spread_tracking(lm_camera_files *camera, lm_error *err) {
+    int lamps = camera->lamp_count, gaps = camera->tracking_count - 1;
+    LM_AUTO_FREE int *ranks = lm_alloc_zeroed(lamps, sizeof *ranks);
+    if (!ranks)
+        return LM_FAIL_MEMORY(err);
+    for (int i = 0; i < lamps; i++)
+        for (int k = 0; k < lamps; k++)
+            ranks[i] += camera->lamps[k].time < camera->lamps[i].time;
+    for (int i = 0; i < lamps; i++) {
+        int before = ranks[i] * gaps / lamps + 1;
+        camera->lamps[i].time = ranks[i] + before;
+    }
+    for (int k = 0; k <= gaps; k++)
+        camera->tracking[k].time = k + ceil((double)k * lamps / gaps);
+    return LM_OK;
+}
+
+/* Numbers in names are frame numbers, unless the tracking frames are merely counted. */
+static lm_status set_times(lm_camera_files *camera, bool listed, lm_error *err) {
     lm_shot *lamps = camera->lamps, *tracking = camera->tracking;
     int count = camera->tracking_count;
     qsort(tracking, count, sizeof *tracking, by_time);
     bool numbered = true, shared = false;
-    double first = INFINITY, last = -INFINITY;
     for (int i = 0; i < camera->lamp_count; i++)
         numbered &= lm_name_number(lamps[i].image) >= 0;
     for (int i = 0; i < camera->lamp_count; i++) {
         lamps[i].time = numbered ? lm_name_number(lamps[i].image) : i;
-        first = LM_MIN(first, lamps[i].time), last = LM_MAX(last, lamps[i].time);
         for (int k = 0; k < count; k++)
             shared |= tracking[k].time == lamps[i].time;
     }
-    bool counted = !listed && count > 1 && tracking[count - 1].time - tracking[0].time < count;
-    for (int k = 0; k < count; k++)
-        if (counted)
-            tracking[k].time = first - 0.5 + (last - first + 1) * k / (count - 1);
-        else if (shared)
-            tracking[k].time -= 0.5;
+    if (!listed && count > 1 && tracking[count - 1].time - tracking[0].time < count)
+        return spread_tracking(camera, err);
+    for (int k = 0; shared && k < count; k++)
+        tracking[k].time -= 0.5;
+    return LM_OK;
 }
 
 static lm_status find_lamps(lm_camera_files *camera, const lm_light_table *table, lm_error *err) {
@@ -163,8 +184,7 @@ lm_status lm_camera_files_find(lm_camera_files *camera, lm_error *err) {
     LM_TRY(find_others(camera, err));
     if (camera->lamps[0].plate)
         LM_TRY(pair_plates(camera, err));
-    set_times(camera, table.frames);
-    return LM_OK;
+    return set_times(camera, table.frames, err);
 }
 
 void lm_camera_files_free(lm_camera_files *camera) {

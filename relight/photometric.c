@@ -8,8 +8,9 @@
 #include "relight/few_lamps.h"
 #include "relight/sweep.h"
 
-/* The residuals, as shares of the albedo, at which a lamp begins to lose its say. */
-static const float WIDE = 0.3f, NARROW = 0.1f;
+/* Round by round, the residual, as a share of the albedo, at which a lamp begins to lose its say.
+ */
+static const float TOLERANCES[] = {0, 0.4f, 0.25f, 0.15f, 0.1f};
 
 typedef struct {
     float xx, xy, xz, yy, yz, zz, x, y, z;
@@ -119,9 +120,10 @@ lm_status lm_photometric_stereo(const lm_capture *capture, int threads, const lm
         f.g[3 * i] = f.g[3 * i + 1] = 0;
         f.g[3 * i + 2] = root * root * root * root;
     }
-    LM_TRY(run_round(&f, &few.capture, 0, threads, NULL, err));
-    LM_TRY(run_round(&f, &few.capture, WIDE, threads, NULL, err));
-    LM_TRY(run_round(&f, capture, NARROW, threads, progress, err));
+    size_t last = LM_COUNT(TOLERANCES) - 1;
+    for (size_t round = 0; round < last; round++)
+        LM_TRY(run_round(&f, &few.capture, TOLERANCES[round], threads, NULL, err));
+    LM_TRY(run_round(&f, capture, TOLERANCES[last], threads, progress, err));
     part_colour_from_normal(&capture->view.alpha, albedo, normals);
     return LM_OK;
 }

@@ -173,3 +173,22 @@ def test_relighting_a_scan_agrees_with_path_tracing(tmp_path):
     assert sitting.decibels(DATA / "panoramas" / "lebombo_1k.hdr", 120) > 35
     sunny = agreement.blur(DATA / "panoramas" / "rooitou_park_1k.hdr", tmp_path)
     assert sitting.decibels(sunny, 200) > 30
+
+
+def test_a_given_table_places_the_lamps(tmp_path):
+    (tmp_path / "rig.txt").write_text("0 -130 0\n30 0 40\n")
+    stage("sphere", tmp_path / "ball", "--axes", "x,-y,z", lights=tmp_path / "rig.txt")
+    np.testing.assert_allclose(table(tmp_path / "ball"), [[0, 1, 0], [0.6, 0, 0.8]], atol=1e-6)
+    overhead = read_exr(tmp_path / "ball" / "light_000.exr")
+    assert overhead[:16].mean() > 0.2 and overhead[17:].max() == 0
+
+
+def test_skin_has_a_white_highlight_towards_the_lamp(tmp_path):
+    (tmp_path / "rig.txt").write_text("0.8 0 0.6\n")
+    for name, words in ("shiny", ["--roughness", 0.3]), ("dull", ["--specular", 0]):
+        stage("sphere", tmp_path / name, "--material", "skin", *words, lights=tmp_path / "rig.txt")
+    shine = read_exr(tmp_path / "shiny/light_000.exr") - read_exr(tmp_path / "dull/light_000.exr")
+    peak = np.unravel_index(shine[..., 1].argmax(), (32, 32))
+    halfway = np.array([1, 0, 2]) / np.sqrt(5)
+    assert read_exr(tmp_path / "shiny/normals.exr")[peak] @ halfway > 0.98
+    assert shine[peak].min() > 0.9 * shine[peak].max() > 0.1
