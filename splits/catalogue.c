@@ -39,7 +39,7 @@ static lm_status find_sources(lm_catalogue *catalogue, lm_error *err) {
         return LM_FAIL_MEMORY(err);
     for (; inputs.count; inputs.count--) {
         lm_input input = inputs.items[inputs.count - 1];
-        catalogue->sources[catalogue->count++] = (lm_source){input.file, input.path};
+        catalogue->sources[catalogue->count++] = (lm_source){input.file, input.path, .weight = 1};
     }
     qsort(catalogue->sources, catalogue->count, sizeof(lm_source), by_path);
     return LM_OK;

@@ -23,6 +23,10 @@ typedef struct {
     lm_size size;
     lm_repairs repairs;
     bool ldr;
+    double weight; /* above 0: samples are shared among sources in proportion to it */
+    /* These are borrowed, and NULL where there is none. */
+    const char *collection;
+    json_t *groups, *tags; /* lists of texts; sources that share a group are of one scene */
 } lm_source;
 
 /* A file that was left out. Both texts are UTF-8, and name no folder of this machine. */
@@ -48,6 +52,10 @@ typedef struct {
     double cache_gigabytes; /* 0 keeps no cache */
     int threads;
     const lm_progress *progress;
+    /* The plan of a corpus that is being extended, or NULL. Its `sources` and `subjects` must all
+     * be among the inputs. They keep their indices, scenes and splits, and the new ones follow
+     * them. A new one that would bridge two splits goes to `skipped`. */
+    const json_t *placed;
 } lm_catalogue_request;
 
 #define LM_CACHE_GIGABYTES 20

@@ -167,5 +167,10 @@ json_t *lm_source_json(const lm_source *source) {
                              (json_int_t)r->infinite, "negative", (json_int_t)r->negative, "hole",
                              (json_int_t)r->hole);
     free(path);
-    return json;
+    json_t *labels = json_pack("{sf ss* sO* sO*}", "weight", source->weight, "collection",
+                               source->collection, "groups", source->groups, "tags", source->tags);
+    if (json_object_update_new(json, labels) == 0)
+        return json;
+    json_decref(json);
+    return NULL;
 }
