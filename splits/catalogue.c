@@ -7,6 +7,7 @@
 #include "splits/cache.h"
 #include "splits/inputs.h"
 #include "splits/roll.h"
+#include "splits/scenes_find.h"
 #include "splits/source.h"
 #include "splits/survey.h"
 
@@ -137,10 +138,21 @@ static void note_repairs(const lm_catalogue *catalogue) {
                          lm_plural(holes));
 }
 
-/* Each file is a scene of its own. */
-static void number_scenes(lm_catalogue *catalogue) {
+static lm_status find_scenes(lm_catalogue *catalogue, lm_error *err) {
+    lm_scene_search search = {catalogue->cache, catalogue->request.threads,
+                              catalogue->request.progress};
+    LM_TRY(lm_scenes_create(catalogue->count, &catalogue->joined, err));
+    return lm_scenes_find(catalogue->sources, &search, &catalogue->joined, err);
+}
+
+static lm_status number_scenes(lm_catalogue *catalogue, lm_error *err) {
+    LM_AUTO_FREE int *numbers = lm_alloc(catalogue->count, sizeof *numbers);
+    if (!numbers)
+        return LM_FAIL_MEMORY(err);
+    catalogue->scenes = lm_scenes_number(&catalogue->joined, numbers);
     for (int i = 0; i < catalogue->count; i++)
-        catalogue->sources[i].scene = catalogue->scenes++;
+        catalogue->sources[i].scene = numbers[i];
+    return LM_OK;
 }
 
 static lm_status build(lm_catalogue *catalogue, lm_error *err) {
@@ -152,7 +164,8 @@ static lm_status build(lm_catalogue *catalogue, lm_error *err) {
     lm_cache_report(catalogue->cache, request->progress);
     drop_copies(catalogue);
     note_repairs(catalogue);
-    number_scenes(catalogue);
+    LM_TRY(find_scenes(catalogue, err));
+    LM_TRY(number_scenes(catalogue, err));
     return lm_splits_assign(catalogue, err);
 }
 
@@ -174,6 +187,7 @@ void lm_catalogue_free(lm_catalogue *catalogue) {
         free(catalogue->skipped[i].path);
         free(catalogue->skipped[i].reason);
     }
+    lm_scenes_free(&catalogue->joined);
     free(catalogue->sources);
     free(catalogue->skipped);
     *catalogue = (lm_catalogue){0};

@@ -7,6 +7,8 @@
 #include "core/options.h"
 #include "core/progress.h"
 #include "formats/panorama.h"
+#include "splits/fingerprint.h"
+#include "splits/scenes.h"
 
 typedef enum { LM_TRAIN, LM_VAL, LM_TEST, LM_SPLITS } lm_split;
 
@@ -27,6 +29,7 @@ typedef struct {
     /* These are borrowed, and NULL where there is none. */
     const char *collection;
     json_t *groups, *tags; /* lists of texts; sources that share a group are of one scene */
+    lm_fingerprint fingerprint;
 } lm_source;
 
 /* A file that was left out. Both texts are UTF-8, and name no folder of this machine. */
@@ -79,6 +82,7 @@ typedef struct {
     lm_skipped *skipped;
     size_t skipped_capacity;
     struct lm_cache *cache;
+    lm_scenes joined; /* why sources share a scene; empty unless the catalogue was built */
 } lm_catalogue;
 
 /* Decodes each new file once, on all threads, and keeps its reduced panorama in the cache. A file

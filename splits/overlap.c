@@ -1,0 +1,143 @@
+#include "splits/overlap.h"
+
+#include <string.h>
+
+#include "splits/fingerprint_file.h"
+
+/* Starts a set of `count` sources, which the caller fills in. */
+static lm_status add_set(lm_overlap *overlap, size_t count, lm_source **sources, lm_error *err) {
+    size_t total = overlap->count + count;
+    LM_TRY(lm_reserve(&overlap->sources, &overlap->source_capacity, total, sizeof(lm_source), err));
+    LM_TRY(lm_reserve(&overlap->sets, &overlap->set_capacity, total, sizeof(int), err));
+    *sources = overlap->sources + overlap->count;
+    while ((size_t)overlap->count < total)
+        overlap->sets[overlap->count++] = overlap->set_count;
+    overlap->set_count++;
+    return LM_OK;
+}
+
+lm_status lm_overlap_add(lm_overlap *overlap, const lm_source *sources, int count, lm_error *err) {
+    lm_source *added;
+    LM_TRY(add_set(overlap, count, &added, err));
+    for (int i = 0; i < count; i++)
+        added[i] = sources[i];
+    return LM_OK;
+}
+
+static bool parse_source(json_t *json, int count, lm_source *source) {
+    const char *hash, *split;
+    *source = (lm_source){.groups = json_object_get(json, "groups")};
+    if (json_unpack(json, "{ss ss si ss}", "path", &source->path, "hash", &hash, "scene",
+                    &source->scene, "split", &split) != 0)
+        return false;
+    while (source->split < LM_SPLITS && strcmp(split, lm_split_name(source->split)) != 0)
+        source->split++;
+    return lm_hash_parse(hash, &source->hash) && source->split < LM_SPLITS && source->scene >= 0 &&
+           source->scene < count;
+}
+
+lm_status lm_overlap_add_corpus(lm_overlap *overlap, const char *folder, const json_t *sources,
+                                lm_error *err) {
+    int count = (int)json_array_size(sources);
+    lm_source *added;
+    LM_TRY(add_set(overlap, count, &added, err));
+    for (int i = 0; i < count; i++)
+        if (!parse_source(json_array_get(sources, i), count, &added[i]))
+            return LM_FAIL(err, LM_BAD_DATA,
+                           "%s: source %d of its plan is damaged; run 'lightmill verify' on it",
+                           folder, i);
+    return lm_fingerprints_read(folder, added, count, err);
+}
+
+/* Joins `source` to the first that came with this key. */
+static lm_status join_by_key(json_t *firsts, const char *key, int source, lm_scenes *scenes,
+                             lm_error *err) {
+    const json_t *first = json_object_get(firsts, key);
+    if (first)
+        lm_scenes_join(scenes, (lm_join){(int)json_integer_value(first), source, LM_JOIN_GROUP});
+    else if (!key || json_object_set_new_nocheck(firsts, key, json_integer(source)) != 0)
+        return LM_FAIL_MEMORY(err);
+    return LM_OK;
+}
+
+static lm_status join_as_told(const lm_overlap *overlap, lm_scenes *scenes, lm_error *err) {
+    json_auto_t *numbers = json_object();
+    json_auto_t *groups = json_object();
+    for (int i = 0; i < overlap->count; i++) {
+        const lm_source *source = &overlap->sources[i];
+        LM_AUTO_FREE char *number = lm_format("%d %d", overlap->sets[i], source->scene);
+        LM_TRY(join_by_key(numbers, number, i, scenes, err));
+        for (size_t k = 0; k < json_array_size(source->groups); k++) {
+            const char *name = json_string_value(json_array_get(source->groups, k));
+            if (name)
+                LM_TRY(join_by_key(groups, name, i, scenes, err));
+        }
+    }
+    return LM_OK;
+}
+
+/* Some two members of different sets differ in split, if any two members do. One of them can always
+ * be the first member or the last, since those two are of different sets. */
+static void choose_witnesses(const lm_overlap *overlap, lm_shared_scene *scene) {
+    int ends[] = {scene->members[0], scene->members[scene->count - 1]};
+    scene->first = ends[0];
+    scene->second = ends[1];
+    for (int i = 0; i < 2 * scene->count && !scene->crosses; i++) {
+        int a = ends[i / scene->count], b = scene->members[i % scene->count];
+        scene->crosses = overlap->sets[a] != overlap->sets[b] &&
+                         overlap->sources[a].split != overlap->sources[b].split;
+        if (scene->crosses) {
+            scene->first = a < b ? a : b;
+            scene->second = a < b ? b : a;
+        }
+    }
+}
+
+/* Lists every scene, then keeps those whose members are of several sets. */
+static void gather(lm_overlap *overlap, const lm_scenes *scenes, int *numbers) {
+    lm_shared_scene *all = overlap->shared;
+    int count = lm_scenes_number(scenes, numbers), *next = overlap->members;
+    for (int i = 0; i < overlap->count; i++)
+        all[numbers[i]].count++;
+    for (lm_shared_scene *scene = all; scene < all + count; scene++) {
+        scene->members = next;
+        next += scene->count;
+        scene->count = 0;
+    }
+    for (int i = 0; i < overlap->count; i++) {
+        lm_shared_scene *scene = &all[numbers[i]];
+        overlap->members[scene->members - overlap->members + scene->count++] = i;
+    }
+    for (int i = scenes->join_count - 1; i >= 0; i--) {
+        lm_join join = scenes->joins[i];
+        if (overlap->sets[join.first] != overlap->sets[join.second])
+            all[numbers[join.first]].reason = join.reason;
+    }
+    for (lm_shared_scene *scene = all; scene < all + count; scene++)
+        if (overlap->sets[scene->members[0]] != overlap->sets[scene->members[scene->count - 1]]) {
+            choose_witnesses(overlap, scene);
+            all[overlap->shared_count++] = *scene;
+        }
+}
+
+lm_status lm_overlap_find(lm_overlap *overlap, const lm_scene_search *search, lm_error *err) {
+    LM_AUTO(lm_scenes) scenes = {0};
+    LM_TRY(lm_scenes_create(overlap->count, &scenes, err));
+    LM_TRY(lm_scenes_find(overlap->sources, search, &scenes, err));
+    LM_TRY(join_as_told(overlap, &scenes, err));
+    LM_AUTO_FREE int *numbers = lm_alloc(overlap->count, sizeof *numbers);
+    overlap->members = lm_alloc(overlap->count, sizeof(int));
+    overlap->shared = lm_alloc_zeroed(overlap->count, sizeof(lm_shared_scene));
+    if (!numbers || !overlap->members || !overlap->shared)
+        return LM_FAIL_MEMORY(err);
+    gather(overlap, &scenes, numbers);
+    return LM_OK;
+}
+
+void lm_overlap_free(lm_overlap *overlap) {
+    free(overlap->sources);
+    free(overlap->sets);
+    free(overlap->shared);
+    free(overlap->members);
+    *overlap = (lm_overlap){0};
+}
