@@ -68,11 +68,18 @@ lm_status lm_file_read(const char *path, size_t limit, lm_bytes *bytes, lm_error
     return status;
 }
 
-lm_status lm_file_hash(const char *path, lm_hash *hash, lm_error *err) {
+static lm_hash digest(const XXH3_state_t *state) {
+    XXH128_hash_t hash = XXH3_128bits_digest(state);
+    return (lm_hash){hash.high64, hash.low64};
+}
+
+lm_status lm_file_hash_start(const char *path, int64_t most, lm_hash *hash, lm_hash *sealed,
+                             lm_error *err) {
     enum { BLOCK = 256 << 10 };
     int fd;
     int64_t size;
     LM_TRY(lm_file_open(path, &fd, &size, err));
+    size = LM_MIN(size, most);
     LM_AUTO_FREE char *block = lm_alloc(BLOCK, 1);
     XXH3_state_t *state = XXH3_createState();
     lm_status status = block && state && !XXH3_128bits_reset(state) ? LM_OK : LM_FAIL_MEMORY(err);
@@ -82,12 +89,18 @@ lm_status lm_file_hash(const char *path, lm_hash *hash, lm_error *err) {
         XXH3_128bits_update(state, block, status ? 0 : count);
     }
     if (!status) {
-        XXH128_hash_t digest = XXH3_128bits_digest(state);
-        *hash = (lm_hash){digest.high64, digest.low64};
+        *hash = digest(state);
+        lm_hash_hex hex = lm_hash_format(*hash);
+        XXH3_128bits_update(state, hex.text, strlen(hex.text));
+        *sealed = digest(state);
     }
     XXH3_freeState(state);
     close(fd);
     return status;
+}
+
+lm_status lm_file_hash(const char *path, lm_hash *hash, lm_error *err) {
+    return lm_file_hash_start(path, INT64_MAX, hash, &(lm_hash){0}, err);
 }
 
 /* Containers on one host may share its name and each other's process numbers, but not a PID

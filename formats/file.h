@@ -24,6 +24,9 @@ lm_status lm_file_read_at(int descriptor, const char *path, void *out, size_t si
 /* Refuses a file of more than `limit` bytes. */
 lm_status lm_file_read(const char *path, size_t limit, lm_bytes *bytes, lm_error *err) LM_CHECKED;
 lm_status lm_file_hash(const char *path, lm_hash *hash, lm_error *err) LM_CHECKED;
+/* Hashes at most the first `most` bytes. `sealed` is the hash of those and then `hash`'s digits. */
+lm_status lm_file_hash_start(const char *path, int64_t most, lm_hash *hash, lm_hash *sealed,
+                             lm_error *err) LM_CHECKED;
 
 /* A hidden name in `folder` that no other thread, process or host uses, to free(); or NULL. */
 char *lm_file_temporary_name(const char *folder, const char *name);

@@ -4,14 +4,19 @@
 
 #include "formats/file.h"
 
-lm_status lm_json_read(const char *path, json_t **value, lm_error *err) {
-    LM_AUTO(lm_bytes) bytes = {0};
-    LM_TRY(lm_file_read(path, 1 << 30, &bytes, err));
+lm_status lm_json_parse(const char *path, const char *text, size_t size, json_t **value,
+                        lm_error *err) {
     json_error_t fault;
-    *value = json_loadb((const char *)bytes.data, bytes.size, JSON_REJECT_DUPLICATES, &fault);
+    *value = json_loadb(text, size, JSON_REJECT_DUPLICATES, &fault);
     if (!*value)
         return LM_FAIL(err, LM_BAD_DATA, "%s:%d: not valid JSON: %s", path, fault.line, fault.text);
     return LM_OK;
+}
+
+lm_status lm_json_read(const char *path, json_t **value, lm_error *err) {
+    LM_AUTO(lm_bytes) bytes = {0};
+    LM_TRY(lm_file_read(path, LM_MAX_JSON_BYTES, &bytes, err));
+    return lm_json_parse(path, (const char *)bytes.data, bytes.size, value, err);
 }
 
 lm_status lm_json_write(const char *path, const json_t *value, lm_error *err) {

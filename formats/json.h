@@ -9,6 +9,11 @@
 /* The flags of all JSON that lightmill writes. Fifteen digits give back what a person typed. */
 #define LM_JSON_STYLE JSON_REAL_PRECISION(15)
 
+enum { LM_MAX_JSON_BYTES = 1 << 30 };
+
+/* `path` is for errors. */
+lm_status lm_json_parse(const char *path, const char *text, size_t size, json_t **value,
+                        lm_error *err) LM_CHECKED;
 lm_status lm_json_read(const char *path, json_t **value, lm_error *err) LM_CHECKED;
 /* The file appears whole or not at all. A NULL `value`, which is what jansson's constructors give
  * when they fail, is reported as a lack of memory. */

@@ -82,14 +82,20 @@ static lm_status decompress(lm_codec *codec, lm_chunk_form form, const uint8_t *
     return LM_OK;
 }
 
-lm_status lm_chunk_decode(lm_codec *codec, lm_chunk_form form, const uint8_t *chunk, size_t size,
-                          uint8_t *values, lm_error *err) {
+lm_status lm_chunk_check(const uint8_t *chunk, size_t size, lm_error *err) {
     if (size <= LM_CHECKSUM_BYTES)
         return LM_FAIL(err, LM_BAD_DATA, "its chunk is empty");
     size -= LM_CHECKSUM_BYTES;
     uint32_t checksum = lm_byte_kernels_get()->checksum(chunk, size);
     if (memcmp(&checksum, chunk + size, LM_CHECKSUM_BYTES) != 0)
         return LM_FAIL(err, LM_BAD_DATA, "its checksum is wrong");
+    return LM_OK;
+}
+
+lm_status lm_chunk_decode(lm_codec *codec, lm_chunk_form form, const uint8_t *chunk, size_t size,
+                          uint8_t *values, lm_error *err) {
+    LM_TRY(lm_chunk_check(chunk, size, err));
+    size -= LM_CHECKSUM_BYTES;
     if (form.planes == 1)
         return decompress(codec, form, chunk, size, values, err);
     LM_TRY(lm_reserve(&codec->planes, &codec->capacity, form.bytes, 1, err));

@@ -42,7 +42,8 @@ lm_status lm_chunk_encode(lm_codec *codec, lm_chunk_form form, const uint8_t *va
                           uint8_t *chunk, size_t *size, lm_error *err) LM_CHECKED;
 /* Puts the checksum after `size` bytes, and gives the size with it. */
 size_t lm_chunk_seal(uint8_t *chunk, size_t size);
-/* Damage is LM_BAD_DATA; the caller prefixes where it was. */
+/* In both, damage is LM_BAD_DATA; the caller prefixes where it was. */
+lm_status lm_chunk_check(const uint8_t *chunk, size_t size, lm_error *err) LM_CHECKED;
 lm_status lm_chunk_decode(lm_codec *codec, lm_chunk_form form, const uint8_t *chunk, size_t size,
                           uint8_t *values, lm_error *err) LM_CHECKED;
 

@@ -49,9 +49,9 @@ json_t *lm_shard_attributes(const lm_plan *plan, int shard) {
     lm_slice slice = lm_plan_slice(plan, shard);
     const char *split = lm_split_name(slice.split);
     const json_t *subjects = json_object_get(plan->json, "subjects");
-    json_t *json =
-        joined(heading(plan), json_pack("{ss ss so}", "kernels", lm_cpu_kernels_name(), "split",
-                                        split, "sources", sources_in(plan, &slice)));
+    json_t *json = joined(
+        heading(plan), json_pack("{ss ss ss so}", "kernels", lm_cpu_kernels_name(), "split", split,
+                                 "shard", slice.path, "sources", sources_in(plan, &slice)));
     return subjects ? joined(json, json_pack("{so}", "subjects", subjects_in(subjects, split)))
                     : json;
 }

@@ -11,6 +11,7 @@
 
 #include "formats/file.h"
 #include "formats/json.h"
+#include "store/seal.h"
 
 #define PLAN "plan.json"
 #define MANIFEST "corpus.json"
@@ -105,7 +106,7 @@ static lm_status write_lasting(const char *folder, const char *name, const json_
     if (!part)
         return LM_FAIL_MEMORY(err);
     path target = inside(folder, name);
-    LM_TRY(lm_json_write(part, json, err));
+    LM_TRY(lm_seal_write_json(part, json, err));
     lm_status status = lm_file_sync(part, err);
     if (!status && link(part, target.text) && errno != EEXIST && rename(part, target.text))
         status = LM_FAIL_ERRNO(err, "%s: cannot write it", target.text);

@@ -197,6 +197,21 @@ static lm_status fetch_chunk(const column *open, int64_t first_sample, lm_unpack
                : LM_OK;
 }
 
+static const column *column_of(const lm_reader *reader, const lm_field *field) {
+    return &reader->open->columns[field - reader->fields.items];
+}
+
+int64_t lm_reader_chunk_samples(const lm_reader *reader, const lm_field *field) {
+    return column_of(reader, field)->chunk_samples;
+}
+
+lm_status lm_reader_check_chunk(const lm_reader *reader, const lm_field *field, int64_t row,
+                                lm_unpacker *unpacker, lm_error *err) {
+    hsize_t size;
+    LM_TRY(fetch_chunk(column_of(reader, field), row, unpacker, &size, err));
+    return lm_chunk_check(unpacker->chunk, size, err);
+}
+
 /* Reads samples that lie in one chunk. */
 static lm_status read_part(const column *open, int64_t first, int64_t count, lm_unpacker *unpacker,
                            uint8_t *values, lm_error *err) {
@@ -218,7 +233,7 @@ lm_status lm_reader_read(const lm_reader *reader, const lm_field *field, int64_t
     if (first < 0 || count < 0 || count > reader->samples - first)
         return LM_FAIL(err, LM_BAD_USAGE, "%s: it has only samples 0 to %" PRId64, reader->path,
                        reader->samples - 1);
-    const column *open = &reader->open->columns[field - reader->fields.items];
+    const column *open = column_of(reader, field);
     for (int64_t done = 0, part; done < count; done += part) {
         int64_t row = first + done;
         part = LM_MIN(count - done, open->chunk_samples - row % open->chunk_samples);

@@ -36,4 +36,9 @@ lm_status lm_reader_read(const lm_reader *reader, const lm_field *field, int64_t
 lm_status lm_reader_read_sample(const lm_reader *reader, int64_t row, lm_unpacker *unpacker,
                                 uint8_t *sample, lm_error *err) LM_CHECKED;
 
+int64_t lm_reader_chunk_samples(const lm_reader *reader, const lm_field *field);
+/* Tests the checksum of the chunk that starts at `row`. The caller prefixes where it was. */
+lm_status lm_reader_check_chunk(const lm_reader *reader, const lm_field *field, int64_t row,
+                                lm_unpacker *unpacker, lm_error *err) LM_CHECKED;
+
 #endif

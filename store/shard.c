@@ -12,6 +12,7 @@
 #include "formats/file.h"
 #include "formats/json.h"
 #include "store/h5.h"
+#include "store/seal.h"
 #include "store/zstd_filter.h"
 
 enum {
@@ -285,7 +286,7 @@ static lm_status settle(const char *path, lm_hash *hash, int64_t *bytes, lm_erro
     int descriptor;
     LM_TRY(lm_file_open(path, &descriptor, bytes, err));
     sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
-    lm_status status = lm_file_hash(path, hash, err);
+    lm_status status = lm_seal_shard(path, hash, bytes, err);
     if (!status)
         status = lm_file_sync(path, err);
     posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);

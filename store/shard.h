@@ -36,7 +36,7 @@ lm_status lm_shard_create(const char *path, const lm_fields *fields, lm_compress
                           int64_t samples, const json_t *attributes, lm_shard **shard,
                           lm_error *err) LM_CHECKED;
 lm_status lm_shard_append(lm_shard *shard, const lm_packed *packed, lm_error *err) LM_CHECKED;
-/* After the last sample: closes, hashes and syncs the file, and renames it to `path`. */
+/* After the last sample: closes, seals and syncs the file, and renames it to `path`. */
 lm_status lm_shard_publish(lm_shard *shard, const char *path, lm_hash *hash, int64_t *bytes,
                            lm_error *err) LM_CHECKED;
 /* Removes the file unless it was published. NULL is allowed. */
