@@ -10,7 +10,7 @@ import numpy as np
 from timing import BUILD, CORES, PANORAMAS, SHARED, Timing, Words, lightmill, python, race, row, run
 
 FIELD = BUILD / "bench" / "field"
-LAMPS, SIDE, BATCH = 331, 512, 64
+LAMPS, SIDE, BATCH, SAMPLES = 331, 512, 64, 28 * 128
 
 
 def reported(words: Words) -> Timing:
@@ -26,9 +26,19 @@ def blas() -> Timing:
     return reported(python(SHARED / "peers" / "blas_relight.py"))
 
 
+def portraits(pack: Path, work: Path) -> Timing:
+    """The time a stored sample takes, in a whole run whose panoramas are not yet cached."""
+    out, cache = work / "portraits", work / "cache"
+    inputs = ["--panoramas", PANORAMAS, "--subjects", pack, "--cache", cache]
+    whole = run(
+        lightmill("gen", "portrait", *inputs, "--samples", SAMPLES, "--out", out), [out, cache]
+    )
+    return Timing(whole.seconds / SAMPLES, whole.mebibytes)
+
+
 def batches(work: Path) -> None:
     pack = work / "field.lmpack"
-    for name, words in {"a shaded ball": [], "random values": ["noise"]}.items():
+    for name, words in {"random values": ["noise"], "a shaded ball": []}.items():
         run([FIELD, "write", pack, *words])
         ours, theirs = race(partial(reported, [FIELD, "time", pack, BATCH, CORES]), blas)
         row(
@@ -38,6 +48,14 @@ def batches(work: Path) -> None:
             theirs.seconds / ours.seconds,
             2,
         )
+    ours, theirs = race(partial(portraits, pack, work), blas)
+    row(
+        f"`gen portrait` of that ball, {SAMPLES} stored samples",
+        f"{1 / ours.seconds:.0f}/s",
+        f"{1 / theirs.seconds:.0f} images/s, BLAS",
+        theirs.seconds / ours.seconds,
+        1,
+    )
     pack.unlink()
 
 
