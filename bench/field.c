@@ -1,6 +1,8 @@
-/* field write FILE [noise]: packs 331 lamps at 512x512, with a soft-edged subject that fills 70% of
- * the frame: a shaded ball in a room, or with `noise` random values. No lamp is dark anywhere on
- * it. field time FILE BATCH THREADS [avx2|baseline]: prints the images a second, read back row by row. */
+/* field write FILE [noise]
+ *     Packs 331 lamps at 512x512, with a soft-edged subject that fills 70% of the frame: a shaded
+ *     ball in a room, or with `noise` random values. No lamp is dark anywhere on it.
+ * field time FILE BATCH THREADS [avx2|baseline]
+ *     Prints the images a second, read back row by row. */
 #include <omp.h>
 #include <stdio.h>
 #include <string.h>

@@ -8,7 +8,9 @@ from support import BUILD, ROOT, lightmill, report
 
 
 def run(*words, **options):
-    return subprocess.run(list(map(str, words)), check=True, capture_output=True, text=True, **options).stdout
+    return subprocess.run(
+        list(map(str, words)), check=True, capture_output=True, text=True, **options
+    ).stdout
 
 
 @pytest.fixture(scope="module")
@@ -27,19 +29,35 @@ def test_the_library_exports_the_header_and_nothing_else(prefix):
 
 @pytest.mark.parametrize("compiler", [["gcc", "-std=c99", "-xc"], ["g++", "-xc++"]])
 def test_the_header_stands_alone(prefix, compiler):
-    assert not run(*compiler, "-Wall", "-Wpedantic", "-Werror", "-fsyntax-only", prefix / "include/lightmill.h")
+    assert not run(
+        *compiler, "-Wall", "-Wpedantic", "-Werror", "-fsyntax-only", prefix / "include/lightmill.h"
+    )
 
 
 def test_the_example_makes_what_the_commands_make(prefix, tmp_path):
-    env = os.environ | {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "LD_LIBRARY_PATH": f"{prefix}/lib"}
+    env = os.environ | {
+        "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
+        "LD_LIBRARY_PATH": f"{prefix}/lib",
+    }
     flags = run("pkg-config", "--cflags", "--libs", "lightmill", env=env).split()
     run("gcc", ROOT / "tests/api_example.c", *flags, "-o", tmp_path / "example")
-    run(prefix / "bin/lightmill", "synth", "--out", tmp_path / "made", "--count", 1, "--size", "512x256")
+    run(
+        prefix / "bin/lightmill",
+        "synth",
+        "--out",
+        tmp_path / "made",
+        "--count",
+        1,
+        "--size",
+        "512x256",
+    )
     (source,) = (tmp_path / "made").glob("*.exr")
     said = run(tmp_path / "example", source, "api", cwd=tmp_path, env=env)
 
     assert said == f"{len(report('lights', source)['lights'])} lights\n"
     lightmill("crop", source, "--yaw", 30, "-o", tmp_path / "command.pfm")
     assert (tmp_path / "view.pfm").read_bytes() == (tmp_path / "command.pfm").read_bytes()
-    lightmill("gen", "dual-camera", "--panoramas", source, "--out", tmp_path / "cli", "--samples", 10)
+    lightmill(
+        "gen", "dual-camera", "--panoramas", source, "--out", tmp_path / "cli", "--samples", 10
+    )
     assert (tmp_path / "api/corpus.json").read_text() == (tmp_path / "cli/corpus.json").read_text()
