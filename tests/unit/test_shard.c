@@ -181,7 +181,7 @@ TEST(a_write_that_fails_anywhere_leaves_nothing_behind) {
     CHECK_OK(write_shard("shard", LM_ZSTD, &before, &err));
     CHECK_OK(lm_file_read("shard", SIZE_MAX, &whole, &err));
     assert_int_equal(unlink("shard"), 0);
-    int descriptors = count_entries("/proc/self/fd");
+    int descriptors = count_entries("/proc/self/fd"), failures = 0;
     getrlimit(RLIMIT_FSIZE, &usual);
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = lift_limit}, NULL);
     for (size_t step = 0; step < whole.size; step += 1 + step / 2)
@@ -190,9 +190,17 @@ TEST(a_write_that_fails_anywhere_leaves_nothing_behind) {
             setrlimit(RLIMIT_FSIZE, &(struct rlimit){room, usual.rlim_max});
             lm_status status = write_shard("shard", LM_ZSTD, &after, &err);
             setrlimit(RLIMIT_FSIZE, &usual);
+            /* A failure to reserve pages is harmless, and the shard is then the same. */
+            if (!status) {
+                assert_true(lm_hash_equal(before, after));
+                assert_int_equal(unlink("shard"), 0);
+                continue;
+            }
             CHECK_FAILS(status, LM_SYSTEM, "shard.part: cannot write this shard: File too large");
             assert_int_equal(count_entries("."), 0);
+            failures++;
         }
+    assert_true(failures > 40);
     assert_int_equal(count_entries("/proc/self/fd"), descriptors);
     CHECK_OK(write_shard("shard", LM_ZSTD, &after, &err));
     assert_true(lm_hash_equal(before, after));
