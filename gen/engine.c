@@ -7,10 +7,9 @@
 #include "gen/engine_schedule.h"
 
 typedef struct {
+    const lm_workshop *workshop;
     const lm_renderer *renderer;
-    const lm_catalogue *catalogue;
     lm_output *output;
-    const lm_progress *progress;
 
     pthread_mutex_t lock; /* guards all below */
     pthread_cond_t work_waiting, seal_waiting;
@@ -44,14 +43,14 @@ static lm_status render(worker *self, lm_error *err) {
     const engine *all = self->engine;
     const lm_renderer *renderer = all->renderer;
     if (!self->packer) {
-        LM_TRY(lm_easel_create(renderer, all->catalogue, &self->easel, err));
+        LM_TRY(lm_easel_create(renderer, &all->workshop->catalogue, &self->easel, err));
         LM_TRY(
             lm_packer_create(&renderer->fields, renderer->config->compression, &self->packer, err));
     }
-    lm_status status = lm_easel_render(&self->easel, all->output->plan, self->task.batch->span,
+    lm_status status = lm_easel_render(&self->easel, all->schedule.plan, self->task.batch->span,
                                        self->task.prepared, (lm_sink){pack, self}, err);
     if (status)
-        lm_error_prefix(err, "%s", all->catalogue->sources[self->task.share->source].file);
+        lm_error_prefix(err, "%s", all->workshop->catalogue.sources[self->task.share->source].file);
     return status;
 }
 
@@ -77,8 +76,7 @@ static lm_status perform(worker *self, lm_error *err) {
     lm_task *task = &self->task;
     switch (task->kind) {
     case LM_TASK_PREPARE:
-        return lm_renderer_prepare(all->renderer, all->catalogue, task->share->source,
-                                   &task->prepared, err);
+        return lm_workshop_prepare(all->workshop, task->share->source, &task->prepared, err);
     case LM_TASK_RENDER:
         return render(self, err);
     case LM_TASK_WRITE:
@@ -113,9 +111,9 @@ static bool take(worker *self) {
 }
 
 static lm_status report_progress(const engine *all, lm_error *err) {
-    const lm_schedule *schedule = &all->schedule;
-    bool go_on =
-        lm_progress_step(all->progress, "samples", schedule->written, schedule->plan->samples);
+    const lm_output *output = all->output;
+    int64_t done = output->samples - output->due_samples + all->schedule.written;
+    bool go_on = lm_progress_step(output->request.progress, "samples", done, output->samples);
     return go_on ? LM_OK : stopped(err);
 }
 
@@ -147,18 +145,17 @@ static void work(engine *all, bool sealer) {
     lm_easel_free(&self.easel);
 }
 
-lm_status lm_engine_run(const lm_renderer *renderer, const lm_catalogue *catalogue,
-                        lm_output *output, int threads, const lm_progress *progress,
-                        lm_error *err) {
-    engine all = {renderer,
-                  catalogue,
+lm_status lm_engine_run(const lm_workshop *workshop, lm_output *output, lm_error *err) {
+    const lm_renderer *renderer = &workshop->renderer;
+    int threads = output->request.threads;
+    engine all = {workshop,
+                  renderer,
                   output,
-                  progress,
                   PTHREAD_MUTEX_INITIALIZER,
                   PTHREAD_COND_INITIALIZER,
                   PTHREAD_COND_INITIALIZER,
                   .err = err};
-    all.status = lm_schedule_create(output->plan, output->receipts, renderer->needs.run_length,
+    all.status = lm_schedule_create(output->request.plan, output->due, renderer->needs.run_length,
                                     threads, &all.schedule, err);
     if (!all.status)
         all.status = report_progress(&all, err);

@@ -26,7 +26,7 @@ static void turn_lanes(lm_schedule *schedule) {
     while (schedule->next_shard < plan->shards &&
            schedule->newest - schedule->oldest < schedule->lane_count) {
         int shard = schedule->next_shard++;
-        if (schedule->receipts[shard].bytes)
+        if (!schedule->due[shard])
             continue;
         lm_slice slice = lm_plan_slice(plan, shard);
         *lane_at(schedule, schedule->newest++) =
@@ -40,10 +40,6 @@ static void turn_lanes(lm_schedule *schedule) {
 static void count_wanted(lm_schedule *schedule, int shard) {
     const lm_plan *plan = schedule->plan;
     lm_slice slice = lm_plan_slice(plan, shard);
-    if (schedule->receipts[shard].bytes) {
-        schedule->written += slice.samples;
-        return;
-    }
     int64_t position = slice.first, end = slice.first + slice.samples;
     for (int i = lm_plan_share_at(plan, position); position < end; i++) {
         int64_t next = LM_MIN(end, plan->shares[i].first + plan->shares[i].samples);
@@ -57,12 +53,12 @@ static void put_back(lm_schedule *schedule, lm_batch *batch) {
     schedule->spare = batch;
 }
 
-lm_status lm_schedule_create(const lm_plan *plan, const lm_receipt *receipts, int run_length,
-                             int threads, lm_schedule *schedule, lm_error *err) {
+lm_status lm_schedule_create(const lm_plan *plan, const bool *due, int run_length, int threads,
+                             lm_schedule *schedule, lm_error *err) {
     int batches = threads * (RUNS_A_THREAD + FURTHER_SAMPLES_A_THREAD / run_length);
     int lanes = 2 * threads + 2;
     *schedule = (lm_schedule){.plan = plan,
-                              .receipts = receipts,
+                              .due = due,
                               .run_length = run_length,
                               .stocks = lm_alloc_zeroed(plan->share_count, sizeof(lm_stock)),
                               .most_held = SOURCES_A_THREAD * threads,
@@ -78,7 +74,8 @@ lm_status lm_schedule_create(const lm_plan *plan, const lm_receipt *receipts, in
         put_back(schedule, batch);
     }
     for (int shard = 0; shard < plan->shards; shard++)
-        count_wanted(schedule, shard);
+        if (due[shard])
+            count_wanted(schedule, shard);
     turn_lanes(schedule);
     return LM_OK;
 }

@@ -8,7 +8,7 @@
 #define LM_GEN_ENGINE_SCHEDULE_H
 
 #include "gen/renderer.h"
-#include "store/manifest.h"
+#include "store/shard.h"
 
 /* A span on its way to a shard. */
 typedef struct lm_batch {
@@ -42,10 +42,10 @@ typedef struct {
     void *prepared;        /* given to a render; filled by a prepare */
 } lm_task;
 
-/* Borrows the plan and the receipts. Start it zeroed. */
+/* Borrows the plan and `due`. Start it zeroed. */
 typedef struct {
     const lm_plan *plan;
-    const lm_receipt *receipts;
+    const bool *due;
     int run_length;
 
     lm_stock *stocks; /* one a share */
@@ -55,12 +55,12 @@ typedef struct {
     lm_batch *batches, *spare;
     int batch_count;
 
-    int64_t written; /* samples, with those of the shards that were already there */
+    int64_t written; /* samples */
 } lm_schedule;
 
-/* Schedules the shards that have no receipt. */
-lm_status lm_schedule_create(const lm_plan *plan, const lm_receipt *receipts, int run_length,
-                             int threads, lm_schedule *schedule, lm_error *err) LM_CHECKED;
+/* `due` has a flag for each shard. */
+lm_status lm_schedule_create(const lm_plan *plan, const bool *due, int run_length, int threads,
+                             lm_schedule *schedule, lm_error *err) LM_CHECKED;
 /* Drops unfinished shards, and passes the sources still held to `release`. */
 void lm_schedule_destroy(lm_schedule *schedule, void (*release)(void *prepared));
 

@@ -1,99 +1,17 @@
 #include "gen/generate.h"
 
 #include <omp.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "core/cpu.h"
-#include "formats/light_table.h"
+#include "core/geometry.h"
 #include "gen/engine.h"
+#include "gen/job.h"
 #include "splits/assign.h"
 #include "splits/roll.h"
 
-static lm_status start_plan(const lm_generate_request *request, const lm_renderer *renderer,
-                            lm_plan *plan, lm_error *err) {
-    const lm_config *config = renderer->config;
-    lm_plan_settings settings = {.recipe = config->recipe->name,
-                                 .config = config->resolved,
-                                 .recipe_inputs = renderer->needs.inputs,
-                                 .seed = request->seed,
-                                 .shard_samples = config->shard_samples};
-    return lm_plan_start(&settings, plan, err);
-}
-
-static lm_status find_subjects(const lm_generate_request *request, const lm_recipe *recipe,
-                               lm_inputs *found, lm_error *err) {
-    if (recipe->meet && !request->subjects.count)
-        return LM_FAIL(err, LM_BAD_USAGE,
-                       "the %s recipe needs subjects; give --subjects with light-stage captures or "
-                       "packs, or --subjects builtin",
-                       recipe->name);
-    if (!recipe->meet && request->subjects.count)
-        return LM_FAIL(
-            err, LM_BAD_USAGE,
-            "the %s recipe shows no subjects; leave out --subjects, or use the portrait config",
-            recipe->name);
-    if (request->captures.axes)
-        LM_TRY(lm_axes_parse(request->captures.axes, &(lm_mat3){0}, err));
-    /* A shell's pattern after --subjects leaves all but its first match among the panoramas. */
-    for (int i = 0; recipe->meet && i < request->panoramas.count; i++) {
-        const char *place = request->panoramas.items[i];
-        if (lm_is_subject(place))
-            return LM_FAIL(err, LM_BAD_USAGE,
-                           "%s: a subject among the panoramas; put --subjects before each one, or "
-                           "name the folder that holds them",
-                           place);
-    }
-    return lm_subjects_find(&request->subjects, found, err);
-}
-
-static void note_narrow_sources(const lm_catalogue *catalogue, int least_width) {
-    lm_roll narrow = {0};
-    for (int i = 0; i < catalogue->count; i++) {
-        const lm_source *source = &catalogue->sources[i];
-        char width[16];
-        snprintf(width, sizeof width, "%d", source->size.width);
-        if (source->size.width < least_width)
-            lm_roll_add(&narrow, source->file, width, " wide");
-    }
-    if (narrow.count)
-        lm_progress_note(catalogue->request.progress,
-                         "backgrounds will be magnified more than the config allows from %d "
-                         "panorama%s narrower than %d texels:%s",
-                         narrow.count, lm_plural(narrow.count), least_width, narrow.text);
-}
-
-static lm_status find_sources(const lm_generate_request *request, const lm_renderer *renderer,
-                              lm_catalogue *catalogue, lm_error *err) {
-    lm_catalogue_request wanted = {
-        .inputs = request->panoramas.items,
-        .input_count = request->panoramas.count,
-        .panorama = {renderer->needs.panorama_width, renderer->config->allow_ldr},
-        .splits = renderer->config->splits,
-        .skip_bad = request->skip_bad,
-        .cache = request->cache,
-        .cache_gigabytes = request->cache_gigabytes,
-        .threads = lm_cpu_threads(request->threads),
-        .progress = request->progress};
-    LM_TRY(lm_catalogue_build(&wanted, catalogue, err));
-    note_narrow_sources(catalogue, renderer->needs.least_panorama_width);
-    return LM_OK;
-}
-
-static int64_t samples_wanted(const lm_generate_request *request, int64_t sources) {
-    if (request->samples)
-        return request->samples;
-    return sources * (request->samples_per_source ? request->samples_per_source
-                                                  : LM_DEFAULT_SAMPLES_PER_SOURCE);
-}
-
-static lm_status complete_plan(const lm_generate_request *request, const lm_catalogue *catalogue,
-                               const lm_subjects *subjects, lm_plan *plan, lm_error *err) {
-    json_auto_t *list = lm_subjects_json(subjects);
-    if (!list)
-        return LM_FAIL_MEMORY(err);
-    return lm_plan_spread(plan, catalogue, list, samples_wanted(request, catalogue->count), err);
-}
+/* Each time, another process must have finished the corpus under this one. */
+enum { ATTEMPTS = 4 };
 
 static const char *what_is_scarce(const lm_generate_summary *made,
                                   const lm_split_settings *settings) {
@@ -115,57 +33,132 @@ static void note_empty_splits(const lm_generate_summary *made, const lm_catalogu
                          what_is_scarce(made, &request->splits));
 }
 
-static lm_status write_corpus(const lm_generate_request *request, const lm_renderer *renderer,
-                              const lm_catalogue *catalogue, const lm_plan *plan,
-                              lm_generate_summary *summary, lm_error *err) {
-    int threads = lm_cpu_threads(request->threads);
-    LM_AUTO(lm_output) output = {0};
-    LM_TRY(lm_output_open(request->out, plan, threads, request->progress, &output, err));
-    note_empty_splits(summary, catalogue);
-    for (int shard = 0; shard < plan->shards; shard++)
-        if (!output.receipts[shard].bytes)
-            summary->rendered += lm_plan_slice(plan, shard).samples;
-    LM_TRY(lm_engine_run(renderer, catalogue, &output, threads, request->progress, err));
-    for (int shard = 0; shard < plan->shards; shard++)
-        summary->bytes += output.receipts[shard].bytes;
-    return lm_output_finish(&output, err);
+/* Of a list whose entries number their groups from 0. */
+static int count_groups(const json_t *list, const char *key) {
+    json_int_t count = 0;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        count =
+            LM_MAX(count, json_integer_value(json_object_get(json_array_get(list, i), key)) + 1);
+    return (int)count;
+}
+
+static lm_generate_summary summarise(const lm_plan *plan) {
+    const json_t *sources = json_object_get(plan->json, "sources");
+    const json_t *subjects = json_object_get(plan->json, "subjects");
+    lm_generate_summary summary = {.sources = (int)json_array_size(sources),
+                                   .scenes = count_groups(sources, "scene"),
+                                   .subjects = (int)json_array_size(subjects),
+                                   .people = count_groups(subjects, "person"),
+                                   .skipped =
+                                       (int)json_array_size(json_object_get(plan->json, "skipped")),
+                                   .shards = plan->shards,
+                                   .samples = plan->samples,
+                                   .rounds = plan->round_count};
+    memcpy(summary.split_samples, plan->split_samples, sizeof plan->split_samples);
+    return summary;
+}
+
+static lm_status finish(lm_output *output, lm_generate_summary *summary, lm_error *err) {
+    LM_TRY(lm_output_finish(output, err));
+    for (int shard = 0; shard < output->request.plan->shards; shard++)
+        summary->bytes += output->receipts[shard].bytes;
+    summary->own_shards = output->shards;
+    summary->own_samples = output->samples;
+    summary->complete = output->complete;
+    return LM_OK;
+}
+
+/* Finds a task's sources and subjects, once it is known to need them. */
+static lm_status stock(lm_job *job, const lm_output *output, lm_error *err) {
+    const lm_generate_request *request = job->request;
+    lm_workshop_request wanted = {.captures = &request->captures,
+                                  .unused = {true, true, true},
+                                  .cache = request->cache,
+                                  .cache_gigabytes = request->cache_gigabytes,
+                                  .threads = request->threads,
+                                  .progress = request->progress};
+    for (int shard = 0; shard < job->plan.shards; shard++)
+        if (lm_part_has(request->task, &job->plan, shard))
+            wanted.unused[lm_plan_slice(&job->plan, shard).split] = false;
+    return output->due_shards && !job->workshop.catalogue.sources
+               ? lm_workshop_stock(&job->plan, &job->places, &wanted, &job->workshop, err)
+               : LM_OK;
+}
+
+static lm_status make_due(lm_job *job, lm_output *output, lm_generate_summary *summary,
+                          lm_error *err) {
+    LM_TRY(stock(job, output, err));
+    LM_TRY(lm_engine_run(&job->workshop, output, err));
+    summary->rendered += output->due_samples;
+    return LM_OK;
+}
+
+static lm_status refuse_missing(const lm_output *output, lm_error *err) {
+    const lm_output_request *request = &output->request;
+    lm_roll missing = {0};
+    for (int shard = 0; shard < request->plan->shards; shard++)
+        if (output->due[shard])
+            lm_roll_add(&missing, lm_plan_slice(request->plan, shard).path,
+                        output->damaged[shard] ? "damaged" : "missing", "");
+    return LM_FAIL(err, LM_BAD_DATA,
+                   "%s is not finished: %d of its %d shards %s yet to be made; run their tasks "
+                   "again ('lightmill status' says which), or the same 'lightmill gen' without "
+                   "--task:%s",
+                   request->folder, missing.count, output->shards,
+                   missing.count == 1 ? "is" : "are", missing.text);
+}
+
+/* Without a job, nothing can be rendered. */
+static lm_status complete(const lm_output_request *request, lm_job *job,
+                          lm_generate_summary *summary, lm_error *err) {
+    for (int attempt = 1;; attempt++) {
+        LM_AUTO(lm_output) output = {0};
+        lm_status status = lm_output_open(request, &output, err);
+        if (!status && output.due_shards)
+            status = job ? make_due(job, &output, summary, err) : refuse_missing(&output, err);
+        if (!status)
+            status = finish(&output, summary, err);
+        if (status != LM_SYSTEM || attempt == ATTEMPTS || !lm_output_was_overtaken(&output))
+            return status;
+    }
 }
 
 lm_status lm_generate(const lm_generate_request *request, lm_generate_summary *summary,
                       lm_error *err) {
     double started = omp_get_wtime();
-    if (request->samples && request->samples_per_source)
-        return LM_FAIL(err, LM_BAD_USAGE, "give --samples or --samples-per-source, not both");
-    if (request->samples < 0 || request->samples_per_source < 0)
-        return LM_FAIL(err, LM_BAD_USAGE, "a number of samples cannot be negative");
-    LM_AUTO(lm_config) config = {0};
-    LM_AUTO(lm_inputs) found = {0};
-    LM_AUTO(lm_subjects) subjects = {0};
-    LM_AUTO(lm_renderer) renderer = {0};
-    LM_AUTO(lm_catalogue) catalogue = {0};
-    LM_AUTO(lm_plan) plan = {0};
-    LM_TRY(lm_config_load(request->config, request->set.items, request->set.count, &config, err));
-    LM_TRY(lm_renderer_open(&config, &renderer, err));
-    LM_TRY(start_plan(request, &renderer, &plan, err));
-    /* The catalogue can take hours, so whatever can be refused without it is refused first. */
-    LM_TRY(find_subjects(request, config.recipe, &found, err));
-    LM_TRY(lm_output_check(request->out, &plan, err));
-    LM_TRY(find_sources(request, &renderer, &catalogue, err));
-    if (config.recipe->meet) {
-        LM_TRY(lm_subjects_open(&found, &request->captures, &catalogue, &subjects, err));
-        LM_TRY(config.recipe->meet(renderer.state, &subjects, err));
+    LM_AUTO(lm_job) job = {0};
+    const lm_plan *plan = &job.plan;
+    bool adopted = false;
+    LM_TRY(lm_job_open(request, &job, err));
+    if (request->task.count)
+        LM_TRY(lm_job_adopt(&job, &adopted, err));
+    if (!adopted) {
+        LM_TRY(lm_job_plan(&job, err));
+        LM_TRY(lm_output_fix_plan(request->out, plan, &job.stored, &job.workshop.catalogue, err));
     }
-    LM_TRY(complete_plan(request, &catalogue, &subjects, &plan, err));
+    *summary = summarise(plan);
+    if (!adopted)
+        note_empty_splits(summary, &job.workshop.catalogue);
+    /* To add a little to a large corpus should not mean reading all of it. */
+    int trusted = request->extend ? plan->rounds[plan->round_count - 1].first_shard : 0;
+    lm_output_request output = {
+        request->out,     plan, request->task, trusted, lm_cpu_threads(request->threads),
+        request->progress};
+    if (!request->plan_only)
+        LM_TRY(complete(&output, &job, summary, err));
+    summary->seconds = omp_get_wtime() - started;
+    return LM_OK;
+}
 
-    *summary = (lm_generate_summary){.sources = catalogue.count,
-                                     .scenes = catalogue.scenes,
-                                     .subjects = subjects.count,
-                                     .people = subjects.people,
-                                     .skipped = catalogue.skipped_count,
-                                     .shards = plan.shards,
-                                     .samples = plan.samples};
-    memcpy(summary->split_samples, plan.split_samples, sizeof plan.split_samples);
-    LM_TRY(write_corpus(request, &renderer, &catalogue, &plan, summary, err));
+lm_status lm_finalize(const char *folder, int threads, const lm_progress *progress,
+                      lm_generate_summary *summary, lm_error *err) {
+    double started = omp_get_wtime();
+    LM_AUTO(lm_plan) plan = {0};
+    LM_TRY(lm_plan_read(folder, &plan, err));
+    *summary = summarise(&plan);
+    lm_output_request output = {folder, &plan, .trusted = plan.shards,
+                                .threads = lm_cpu_threads(threads), .progress = progress};
+    LM_TRY(complete(&output, NULL, summary, err));
     summary->seconds = omp_get_wtime() - started;
     return LM_OK;
 }

@@ -29,6 +29,7 @@ typedef struct lm_run {
     /* For a recipe that draws on a second source. */
     const lm_catalogue *catalogue;
     int source_index;
+    int subjects; /* only the first so many may be shown */
     /* The recipe fills `sample` and calls `emit`, `count` times and in order. Nothing in `sample`
      * survives that call, and the pointer may change. */
     uint8_t *sample;

@@ -36,8 +36,8 @@ lm_status lm_renderer_prepare(const lm_renderer *renderer, const lm_catalogue *c
 }
 
 lm_span lm_span_at(const lm_share *share, int run_length, int64_t position, int64_t end) {
-    int64_t ordinal = position - share->first;
-    int64_t left = LM_MIN(share->samples - ordinal, end - position);
+    int64_t ordinal = share->ordinal + position - share->first;
+    int64_t left = LM_MIN(share->first + share->samples, end) - position;
     return (lm_span){share, ordinal, (int)LM_MIN(left, run_length - ordinal % run_length)};
 }
 
@@ -84,14 +84,19 @@ lm_status lm_easel_render(lm_easel *easel, const lm_plan *plan, lm_span span, co
     const lm_renderer *renderer = easel->renderer;
     const lm_recipe *recipe = renderer->config->recipe;
     int lead = renderer->needs.independent ? 0 : (int)(span.ordinal % renderer->needs.run_length);
+    /* What later rounds have added must not change this one's samples. */
+    const lm_round *round = &plan->rounds[span.share->round];
+    lm_catalogue known = *easel->catalogue;
+    known.count = round->sources;
     lm_run run = {.seed = plan->seed,
                   .source = span.share->hash,
                   .split = span.share->split,
                   .first = span.ordinal - lead,
                   .count = lead + span.count,
                   .augment = span.share->split == LM_TRAIN || renderer->config->augment_all,
-                  .catalogue = easel->catalogue,
+                  .catalogue = &known,
                   .source_index = span.share->source,
+                  .subjects = round->subjects,
                   .sample = easel->sample,
                   .emit = emit};
     delivery to = {run, &renderer->fields, plan, span, sink};

@@ -100,6 +100,11 @@ void lm_catalogue_free(lm_catalogue *catalogue);
 
 /* A new {path, hash, scene, split, ...}, with no folder of this machine in it; or NULL. */
 json_t *lm_source_json(const lm_source *source);
+/* The reverse, without `file` or fingerprint; it borrows from `json`. False if that is malformed.
+ */
+bool lm_source_parse(json_t *json, lm_source *source);
+/* `name` may be NULL. */
+bool lm_split_parse(const char *name, lm_split *split);
 static inline json_t *lm_skipped_json(const lm_skipped *skipped) {
     return json_pack("{ss ss}", "path", skipped->path, "reason", skipped->reason);
 }

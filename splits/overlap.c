@@ -24,25 +24,13 @@ lm_status lm_overlap_add(lm_overlap *overlap, const lm_source *sources, int coun
     return LM_OK;
 }
 
-static bool parse_source(json_t *json, int count, lm_source *source) {
-    const char *hash, *split;
-    *source = (lm_source){.groups = json_object_get(json, "groups")};
-    if (json_unpack(json, "{ss ss si ss}", "path", &source->path, "hash", &hash, "scene",
-                    &source->scene, "split", &split) != 0)
-        return false;
-    while (source->split < LM_SPLITS && strcmp(split, lm_split_name(source->split)) != 0)
-        source->split++;
-    return lm_hash_parse(hash, &source->hash) && source->split < LM_SPLITS && source->scene >= 0 &&
-           source->scene < count;
-}
-
 lm_status lm_overlap_add_corpus(lm_overlap *overlap, const char *folder, const json_t *sources,
                                 lm_error *err) {
     int count = (int)json_array_size(sources);
     lm_source *added;
     LM_TRY(add_set(overlap, count, &added, err));
     for (int i = 0; i < count; i++)
-        if (!parse_source(json_array_get(sources, i), count, &added[i]))
+        if (!lm_source_parse(json_array_get(sources, i), &added[i]) || added[i].scene >= count)
             return LM_FAIL(err, LM_BAD_DATA,
                            "%s: source %d of its plan is damaged; run 'lightmill verify' on it",
                            folder, i);

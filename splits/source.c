@@ -174,3 +174,30 @@ json_t *lm_source_json(const lm_source *source) {
     json_decref(json);
     return NULL;
 }
+
+bool lm_split_parse(const char *name, lm_split *split) {
+    for (lm_split known = 0; name && known < LM_SPLITS; known++)
+        if (strcmp(name, lm_split_name(known)) == 0) {
+            *split = known;
+            return true;
+        }
+    return false;
+}
+
+bool lm_source_parse(json_t *json, lm_source *source) {
+    const char *hash, *split;
+    json_int_t nan, infinite, negative, hole;
+    *source = (lm_source){.weight = json_number_value(json_object_get(json, "weight")),
+                          .collection = json_string_value(json_object_get(json, "collection")),
+                          .groups = json_object_get(json, "groups"),
+                          .tags = json_object_get(json, "tags")};
+    if (json_unpack(json, "{ss ss si ss si si s{sI sI sI sI}}", "path", &source->path, "hash",
+                    &hash, "scene", &source->scene, "split", &split, "width", &source->size.width,
+                    "height", &source->size.height, "repairs", "nan", &nan, "infinite", &infinite,
+                    "negative", &negative, "hole", &hole) != 0)
+        return false;
+    source->repairs =
+        (lm_repairs){.nan = nan, .infinite = infinite, .negative = negative, .hole = hole};
+    return lm_hash_parse(hash, &source->hash) && lm_split_parse(split, &source->split) &&
+           source->scene >= 0;
+}

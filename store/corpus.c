@@ -6,6 +6,7 @@
 #include "core/version.h"
 #include "formats/file.h"
 #include "formats/json.h"
+#include "store/manifest.h"
 
 static lm_status list_split(lm_corpus *corpus, lm_split split, size_t *capacity, lm_error *err) {
     json_t *entry =
@@ -114,8 +115,7 @@ lm_status lm_corpus_open_shard(const lm_corpus *corpus, const lm_corpus_shard *s
     const char *split = json_string_value(json_object_get(reader->attributes, "split"));
     if (reader->samples != shard->samples || !split ||
         strcmp(split, lm_split_name(shard->split)) != 0 ||
-        !json_equal(json_object_get(reader->attributes, "plan"),
-                    json_object_get(corpus->manifest, "plan")))
+        !lm_record_admits(corpus->manifest, json_object_get(reader->attributes, "plan")))
         return LM_FAIL(err, LM_BAD_DATA,
                        "%s: not the shard that corpus.json lists; copy or make it again", path);
     return LM_OK;

@@ -1,230 +1,212 @@
+/* Which shards a folder has, and adding the others. */
 #include "store/output.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fnmatch.h>
-#include <limits.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "formats/file.h"
 #include "formats/json.h"
-#include "store/seal.h"
+#include "store/output_folder.h"
+#include "store/rebuild.h"
 
-#define PLAN "plan.json"
-#define MANIFEST "corpus.json"
-#define WORK ".work"
+static lm_inner_path receipt_path(const lm_output *output, int shard) {
+    return lm_inside(output->request.folder, LM_RECEIPTS "/%d.json", shard);
+}
 
-enum { LONGEST_FOLDER = PATH_MAX - 256 };
+static lm_inner_path damage_path(const lm_output *output, int shard) {
+    return lm_inside(output->request.folder, LM_WORK "/" LM_DAMAGED "%d", shard);
+}
+
+static lm_inner_path shard_path(const lm_output *output, int shard) {
+    return lm_inside(output->request.folder, "%s", lm_plan_slice(output->request.plan, shard).path);
+}
 
 typedef struct {
-    char text[PATH_MAX];
-} path;
+    const lm_plan *plan;
+    bool *flags;
+    bool value;
+    lm_split split; /* LM_SPLITS if the numbers are the plan's own */
+} marker;
 
-static path inside(const char *folder, const char *name) {
-    path joined;
-    snprintf(joined.text, sizeof joined.text, "%.*s/%s", LONGEST_FOLDER, folder, name);
-    return joined;
+static void mark(void *context, int number) {
+    const marker *m = context;
+    int shard = m->split < LM_SPLITS ? lm_plan_shard_numbered(m->plan, m->split, number) : number;
+    if (shard >= 0 && shard < m->plan->shards)
+        m->flags[shard] = m->value;
 }
 
-static path receipt_path(const lm_output *output, int shard) {
-    char name[40];
-    snprintf(name, sizeof name, WORK "/receipt-%d.json", shard);
-    return inside(output->folder, name);
+static lm_status mark_damaged(const char *folder, marker m, lm_error *err) {
+    m.split = LM_SPLITS;
+    return lm_output_list_numbers(lm_inside(folder, LM_WORK).text, LM_DAMAGED, "", mark, &m, err);
 }
 
-static path shard_path(const lm_output *output, int shard) {
-    return inside(output->folder, lm_plan_slice(output->plan, shard).path);
+lm_status lm_output_look(const char *folder, const lm_plan *plan, bool *finished, lm_error *err) {
+    memset(finished, 0, plan->shards * sizeof *finished);
+    for (lm_split split = 0; split < LM_SPLITS; split++)
+        LM_TRY(lm_output_list_numbers(lm_inside(folder, "%s", lm_split_name(split)).text, "shard-",
+                                      ".h5", mark, &(marker){plan, finished, true, split}, err));
+    return mark_damaged(folder, (marker){plan, finished, false}, err);
 }
 
-static lm_status check_writable(const char *folder, lm_error *err) {
-    LM_AUTO_FREE char *above = lm_path_folder(folder);
-    if (!above)
-        return LM_FAIL_MEMORY(err);
-    if (access(inside(folder, ".").text, W_OK | X_OK) == 0)
-        return LM_OK;
-    if (errno == ENOENT && strcmp(above, folder) != 0)
-        return check_writable(above, err);
-    return LM_FAIL_ERRNO(err, "%s: cannot write a corpus there", folder);
+/* Not synced: a lost receipt is made again from its shard. */
+static lm_status write_receipt(const lm_output *output, int shard, lm_error *err) {
+    json_auto_t *json = lm_receipt_json(output->request.plan, shard, output->receipts[shard]);
+    return lm_json_write(receipt_path(output, shard).text, json, err);
 }
 
-static lm_status check_empty(const char *folder, lm_error *err) {
-    static const char *const harmless[] = {".", "..", WORK, "lost+found"};
-    DIR *list = opendir(folder);
-    if (!list)
-        return lm_path_is_folder(folder) ? LM_FAIL_ERRNO(err, "%s: cannot list it", folder) : LM_OK;
-    lm_status status = LM_OK;
-    for (const struct dirent *entry; !status && (entry = readdir(list));) {
-        size_t i = 0;
-        while (i < LM_COUNT(harmless) && strcmp(entry->d_name, harmless[i]) != 0)
-            i++;
-        if (i == LM_COUNT(harmless))
-            status = LM_FAIL(err, LM_BAD_USAGE,
-                             "%s: not empty (it holds %s), and not a corpus, as it has no " PLAN
-                             "; choose a new or empty folder",
-                             folder, entry->d_name);
-    }
-    closedir(list);
-    return status;
+static int64_t time_of(const struct stat *facts) {
+    return facts->st_mtim.tv_sec * INT64_C(1000000000) + facts->st_mtim.tv_nsec;
 }
 
-static lm_status check_plan(const char *folder, const lm_plan *plan, lm_error *err) {
-    json_auto_t *stored = NULL;
-    lm_error cause;
-    LM_TRY(lm_json_read(inside(folder, PLAN).text, &stored, err));
-    if (!json_object_get(stored, "renderer"))
-        return LM_FAIL(err, LM_BAD_USAGE,
-                       "%s: not a corpus, as its " PLAN " is not lightmill's; choose a new or "
-                       "empty folder",
-                       folder);
-    lm_status status = lm_plan_compare(plan, stored, &cause);
-    if (status)
-        lm_error_set(err,
-                     "%s holds another corpus: %s; repeat what made it, or choose another folder",
-                     folder, cause.message);
-    return status;
+static int64_t time_written(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 ? time_of(&facts) : 0;
 }
 
-lm_status lm_output_check(const char *folder, const lm_plan *plan, lm_error *err) {
-    if (strlen(folder) > LONGEST_FOLDER)
-        return LM_FAIL(err, LM_BAD_USAGE, "%.100s...: too long a name for a folder", folder);
-    if (lm_path_exists(folder) && !lm_path_is_folder(folder))
-        return LM_FAIL(err, LM_BAD_USAGE, "%s: not a folder; choose a new or empty one", folder);
-    /* In this order, so that a plan which another process writes meanwhile is seen as a plan. */
-    lm_status emptiness = check_empty(folder, err);
-    LM_TRY(lm_path_exists(inside(folder, PLAN).text) ? check_plan(folder, plan, err) : emptiness);
-    return lm_path_exists(inside(folder, MANIFEST).text) ? LM_OK : check_writable(folder, err);
-}
-
-/* Never replaces a file where the file system has hard links, so that of two processes that start
- * at once, one sees the other's plan. */
-static lm_status write_lasting(const char *folder, const char *name, const json_t *json,
-                               lm_error *err) {
-    LM_AUTO_FREE char *part = lm_file_temporary_name(inside(folder, WORK).text, name);
-    if (!part)
-        return LM_FAIL_MEMORY(err);
-    path target = inside(folder, name);
-    LM_TRY(lm_seal_write_json(part, json, err));
-    lm_status status = lm_file_sync(part, err);
-    if (!status && link(part, target.text) && errno != EEXIST && rename(part, target.text))
-        status = LM_FAIL_ERRNO(err, "%s: cannot write it", target.text);
-    unlink(part);
-    return status ? status : lm_file_sync(folder, err);
-}
-
-static bool is_work_file(const char *name) {
-    return fnmatch("receipt-*.json", name, 0) == 0 || fnmatch(".*@*.part", name, 0) == 0 ||
-           strcmp(name, MANIFEST) == 0;
-}
-
-/* A file that will not go only takes up room, so this cannot fail. */
-static void sweep(const char *folder, bool (*unwanted)(const char *name)) {
-    DIR *list = opendir(inside(folder, WORK).text);
-    if (!list)
-        return;
-    for (const struct dirent *entry; (entry = readdir(list));)
-        if (unwanted(entry->d_name))
-            unlinkat(dirfd(list), entry->d_name, 0);
-    closedir(list);
-}
-
-/* NULL if the file is missing or damaged: all that it would have said can be made again. */
-static json_t *read_record(const char *file) {
-    json_t *json = NULL;
-    lm_error ignored;
-    return lm_json_read(file, &json, &ignored) == LM_OK ? json : NULL;
-}
-
-/* Drops the shard's receipt unless the file bears it out. True if the file is there but wrong. */
-static bool survey_shard(lm_output *output, int shard) {
+/* `vouched` is when the manifest that filled the receipts was written. */
+static bool bears_out_receipt(lm_output *output, int shard, const struct stat *facts,
+                              int64_t vouched) {
     lm_receipt *receipt = &output->receipts[shard];
-    path file = shard_path(output, shard);
-    bool exists = lm_path_exists(file.text);
-    json_auto_t *json = exists ? read_record(receipt_path(output, shard).text) : NULL;
-    if (json)
-        *receipt = lm_receipt_parse(output->plan, json);
-    lm_hash hash;
     lm_error ignored;
-    if (!receipt->bytes ||
-        (lm_file_hash(file.text, &hash, &ignored) == LM_OK && lm_hash_equal(hash, receipt->hash)))
+    json_auto_t *json = NULL;
+    if (!output->complete && !lm_json_read(receipt_path(output, shard).text, &json, &ignored)) {
+        *receipt = lm_receipt_parse(output->request.plan, shard, json);
+        vouched = time_written(receipt_path(output, shard).text);
+    }
+    if (!receipt->bytes || receipt->bytes != facts->st_size)
         return false;
-    *receipt = (lm_receipt){0};
-    return exists;
+    if (shard < output->request.trusted && !output->damaged[shard] && time_of(facts) <= vouched)
+        return true;
+    lm_hash hash;
+    return !lm_file_hash(shard_path(output, shard).text, &hash, &ignored) &&
+           lm_hash_equal(hash, receipt->hash);
 }
 
-static lm_status survey(lm_output *output, int threads, const lm_progress *progress,
-                        lm_error *err) {
-    const lm_plan *plan = output->plan;
-    json_auto_t *manifest = read_record(inside(output->folder, MANIFEST).text);
-    json_auto_t *withdrawn = read_record(inside(output->folder, WORK "/" MANIFEST).text);
-    if (manifest && !lm_record_is_of_plan(plan, manifest))
-        return LM_FAIL(err, LM_BAD_DATA,
-                       "%s: its " MANIFEST " and its " PLAN " are of different corpora; restore "
-                       "the right file, or choose another folder",
-                       output->folder);
-    output->complete =
-        lm_manifest_parse(plan, manifest ? manifest : withdrawn, output->receipts) && manifest;
+typedef enum { KEPT, REBUILT, MISSING, DAMAGED } finding;
+
+static finding survey_shard(lm_output *output, int shard, int64_t vouched) {
+    const lm_output_request *request = &output->request;
+    struct stat facts;
+    lm_error ignored;
+    if (stat(shard_path(output, shard).text, &facts) != 0)
+        return MISSING;
+    if (bears_out_receipt(output, shard, &facts, vouched))
+        return KEPT;
+    return lm_rebuild_receipt(request->folder, request->plan, shard, &output->receipts[shard],
+                              &ignored)
+               ? DAMAGED
+               : REBUILT;
+}
+
+static bool is_own(const lm_output *output, int shard) {
+    return lm_part_has(output->request.task, output->request.plan, shard);
+}
+
+static lm_status survey(lm_output *output, int64_t vouched, uint8_t *findings, lm_error *err) {
+    const lm_output_request *request = &output->request;
     atomic_bool stopped = false;
     int done = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-    for (int shard = 0; shard < plan->shards; shard++) {
-        if (stopped)
+#pragma omp parallel for schedule(dynamic) num_threads(request->threads)
+    for (int shard = 0; shard < request->plan->shards; shard++) {
+        if (stopped || !is_own(output, shard))
             continue;
-        bool damaged = survey_shard(output, shard);
+        findings[shard] = survey_shard(output, shard, vouched);
 #pragma omp critical(lm_output_survey)
         {
-            output->complete &= output->receipts[shard].bytes > 0;
-            if (damaged)
-                lm_progress_note(progress, "%s is damaged, and will be made again",
+            if (findings[shard] == DAMAGED)
+                lm_progress_note(request->progress, "%s is damaged, and must be made again",
                                  shard_path(output, shard).text);
-            if (!lm_progress_step(progress, "shards checked", ++done, plan->shards))
+            if (!lm_progress_step(request->progress, "shards checked", ++done, output->shards))
                 stopped = true;
         }
     }
     return stopped ? LM_FAIL(err, LM_STOPPED, "stopped while checking the shards") : LM_OK;
 }
 
-/* A corpus that needs work must not look complete, but its manifest still vouches for the sound
- * shards. */
-static lm_status withdraw_manifest(const char *folder, lm_error *err) {
-    path manifest = inside(folder, MANIFEST);
-    if (rename(manifest.text, inside(folder, WORK "/" MANIFEST).text) == 0)
-        return lm_file_sync(folder, err);
-    return errno == ENOENT ? LM_OK : LM_FAIL_ERRNO(err, "%s: cannot withdraw it", manifest.text);
+/* Fills the receipts from the manifest, or else from one that was withdrawn. */
+static lm_status read_manifest(lm_output *output, int64_t *vouched, lm_error *err) {
+    const char *folder = output->request.folder;
+    const lm_plan *plan = output->request.plan;
+    lm_inner_path path = lm_inside(folder, LM_MANIFEST_FILE);
+    json_auto_t *manifest = lm_output_read_sealed(path.text);
+    bool present = manifest;
+    if (present && !lm_record_admits(plan->json, json_object_get(manifest, "plan")))
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s: its " LM_MANIFEST_FILE " and its " LM_PLAN_FILE " are of different "
+                       "corpora; restore the right file, or choose another folder",
+                       folder);
+    if (!present)
+        manifest = lm_output_read_sealed((path = lm_inside(folder, LM_WITHDRAWN)).text);
+    *vouched = time_written(path.text);
+    output->complete = lm_manifest_parse(plan, manifest, output->receipts) && present;
+    return LM_OK;
 }
 
-lm_status lm_output_open(const char *folder, const lm_plan *plan, int threads,
-                         const lm_progress *progress, lm_output *output, lm_error *err) {
-    *output = (lm_output){folder, plan, lm_alloc_zeroed(plan->shards, sizeof(lm_receipt))};
-    if (!output->receipts)
-        return LM_FAIL_MEMORY(err);
-    bool resumed = lm_path_exists(inside(folder, PLAN).text);
-    if (!resumed) {
-        LM_TRY(lm_folder_create(inside(folder, WORK).text, err));
-        LM_TRY(write_lasting(folder, PLAN, plan->json, err));
-    }
-    LM_TRY(check_plan(folder, plan, err));
-    if (resumed)
-        LM_TRY(survey(output, threads, progress, err));
-    if (output->complete)
-        return LM_OK;
-    LM_TRY(lm_folder_create(inside(folder, WORK).text, err));
-    LM_TRY(withdraw_manifest(folder, err));
-    sweep(folder, lm_file_is_abandoned);
+/* Writes down what the survey found, for `finalize` and `status`, which read no shard. */
+static lm_status record(lm_output *output, int shard, finding found, lm_error *err) {
+    if (output->damaged[shard] && found != DAMAGED)
+        unlink(damage_path(output, shard).text);
+    output->damaged[shard] = found == DAMAGED;
+    if (found == REBUILT)
+        return write_receipt(output, shard, err);
+    return found == DAMAGED ? lm_file_create(damage_path(output, shard).text, NULL, 0, err) : LM_OK;
+}
+
+static lm_status make_ready(lm_output *output, bool had_manifest, const uint8_t *findings,
+                            lm_error *err) {
+    const char *folder = output->request.folder;
+    const lm_plan *plan = output->request.plan;
+    LM_TRY(lm_folder_create(lm_inside(folder, LM_RECEIPTS).text, err));
+    /* One that has appeared since is another process's, which has made what this one lacks. */
+    if (had_manifest)
+        LM_TRY(lm_output_withdraw_manifest(folder, err));
+    lm_output_sweep_abandoned(folder);
+    for (int shard = 0; shard < plan->shards; shard++)
+        if (is_own(output, shard))
+            LM_TRY(record(output, shard, findings[shard], err));
     for (int split = 0; split < LM_SPLITS; split++)
         if (plan->split_shards[split])
-            LM_TRY(lm_folder_create(inside(folder, lm_split_name(split)).text, err));
+            LM_TRY(lm_folder_create(lm_inside(folder, "%s", lm_split_name(split)).text, err));
     return LM_OK;
+}
+
+lm_status lm_output_open(const lm_output_request *request, lm_output *output, lm_error *err) {
+    const lm_plan *plan = request->plan;
+    *output = (lm_output){*request, lm_alloc_zeroed(plan->shards, sizeof(lm_receipt)),
+                          lm_alloc_zeroed(plan->shards, sizeof(bool)),
+                          lm_alloc_zeroed(plan->shards, sizeof(bool))};
+    LM_AUTO_FREE uint8_t *findings = lm_alloc_zeroed(plan->shards, 1);
+    if (!output->receipts || !output->due || !output->damaged || !findings)
+        return LM_FAIL_MEMORY(err);
+    for (int shard = 0; shard < plan->shards; shard++)
+        output->shards += is_own(output, shard);
+    bool had_manifest = lm_path_exists(lm_inside(request->folder, LM_MANIFEST_FILE).text);
+    int64_t vouched;
+    LM_TRY(read_manifest(output, &vouched, err));
+    had_manifest |= output->complete;
+    LM_TRY(mark_damaged(request->folder, (marker){plan, output->damaged, true}, err));
+    LM_TRY(survey(output, vouched, findings, err));
+    for (int shard = 0; shard < plan->shards; shard++) {
+        int samples = is_own(output, shard) ? lm_plan_slice(plan, shard).samples : 0;
+        output->due[shard] = findings[shard] >= MISSING;
+        output->samples += samples;
+        output->due_samples += output->due[shard] ? samples : 0;
+        output->due_shards += output->due[shard];
+        output->complete &= findings[shard] == KEPT;
+        if (output->due[shard] || !samples)
+            output->receipts[shard] = (lm_receipt){0};
+    }
+    return output->complete ? LM_OK : make_ready(output, had_manifest, findings, err);
 }
 
 lm_status lm_output_create_shard(const lm_output *output, int shard, const lm_fields *fields,
                                  lm_compression compression, lm_shard **file, lm_error *err) {
-    lm_slice slice = lm_plan_slice(output->plan, shard);
+    const lm_output_request *request = &output->request;
+    lm_slice slice = lm_plan_slice(request->plan, shard);
     LM_AUTO_FREE char *part =
-        lm_file_temporary_name(inside(output->folder, WORK).text, lm_path_name(slice.path));
-    json_auto_t *attributes = lm_shard_attributes(output->plan, shard);
+        lm_file_temporary_name(lm_inside(request->folder, LM_WORK).text, lm_path_name(slice.path));
+    json_auto_t *attributes = lm_shard_attributes(request->plan, shard);
     if (!part || !attributes)
         return LM_FAIL_MEMORY(err);
     return lm_shard_create(part, fields, compression, slice.samples, attributes, file, err);
@@ -234,23 +216,42 @@ lm_status lm_output_publish_shard(lm_output *output, int shard, lm_shard *file, 
     lm_receipt *receipt = &output->receipts[shard];
     LM_TRY(lm_shard_publish(file, shard_path(output, shard).text, &receipt->hash, &receipt->bytes,
                             err));
-    /* Not synced: losing a receipt only costs making its shard again. */
-    json_auto_t *json = lm_receipt_json(output->plan, shard, *receipt);
-    return lm_json_write(receipt_path(output, shard).text, json, err);
+    return record(output, shard, REBUILT, err);
+}
+
+static bool has_manifest(const lm_output *output) {
+    return lm_path_exists(lm_inside(output->request.folder, LM_MANIFEST_FILE).text);
+}
+
+static lm_status write_manifest(const lm_output *output, lm_error *err) {
+    const lm_output_request *request = &output->request;
+    json_auto_t *stored = lm_output_read_sealed(lm_inside(request->folder, LM_PLAN_FILE).text);
+    if (!lm_record_is_of_plan(request->plan, stored))
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s: its plan was changed or extended meanwhile; finish that one",
+                       request->folder);
+    json_auto_t *manifest = lm_manifest_json(request->plan, output->receipts);
+    return lm_output_place_json(manifest, request->folder, LM_MANIFEST_FILE, false, err);
 }
 
 lm_status lm_output_finish(lm_output *output, lm_error *err) {
-    if (!output->complete) {
-        json_auto_t *manifest = lm_manifest_json(output->plan, output->receipts);
-        LM_TRY(write_lasting(output->folder, MANIFEST, manifest, err));
-        output->complete = true;
-    }
-    sweep(output->folder, is_work_file);
-    rmdir(inside(output->folder, WORK).text);
+    if (!output->complete && !output->request.task.count)
+        LM_TRY(write_manifest(output, err));
+    /* A task that was overtaken may have made .work again, and nothing else will come by. */
+    output->complete = has_manifest(output);
+    if (output->complete)
+        lm_output_sweep_all(output->request.folder);
     return LM_OK;
+}
+
+bool lm_output_was_overtaken(const lm_output *output) {
+    return has_manifest(output) ||
+           !lm_path_exists(lm_inside(output->request.folder, LM_RECEIPTS).text);
 }
 
 void lm_output_free(lm_output *output) {
     free(output->receipts);
+    free(output->due);
+    free(output->damaged);
     *output = (lm_output){0};
 }

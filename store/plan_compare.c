@@ -42,7 +42,7 @@ static const char *path_of(const json_t *input) {
     return path ? path : "";
 }
 
-/* Both lists are in order of path. */
+/* Both lists are in order of path, but for those that later rounds have added. */
 static lm_status compare_inputs(const char *key, const char *kind, const json_t *stored,
                                 const json_t *wanted, lm_error *err) {
     const json_t *before = json_object_get(stored, key), *now = json_object_get(wanted, key);
@@ -61,14 +61,31 @@ static lm_status compare_inputs(const char *key, const char *kind, const json_t 
     return LM_OK;
 }
 
-lm_status lm_plan_compare(const lm_plan *plan, const json_t *stored, lm_error *err) {
-    const json_t *wanted = plan->json;
+static lm_status compare_settings(const json_t *stored, const json_t *wanted, lm_error *err) {
     LM_TRY(compare_member("format", "the format version", stored, wanted, err));
     LM_TRY(compare_member("renderer", "the renderer version", stored, wanted, err));
     LM_TRY(compare_member("seed", "the seed", stored, wanted, err));
     LM_TRY(compare_member("config", "config", stored, wanted, err));
-    LM_TRY(compare_member("recipe_inputs", "the hash of the files that the config names", stored,
-                          wanted, err));
+    return compare_member("recipe_inputs", "the hash of the files that the config names", stored,
+                          wanted, err);
+}
+
+lm_status lm_plan_compare_rounds(const lm_plan *plan, const json_t *stored, lm_error *err) {
+    static const char *const free_keys[] = {"splits", "collections"};
+    json_auto_t *wanted = json_deep_copy(plan->json);
+    if (!wanted)
+        return LM_FAIL_MEMORY(err);
+    for (size_t i = 0; i < LM_COUNT(free_keys); i++) {
+        json_t *was = json_object_get(json_object_get(stored, "config"), free_keys[i]);
+        if (was && json_object_set(json_object_get(wanted, "config"), free_keys[i], was))
+            return LM_FAIL_MEMORY(err);
+    }
+    return compare_settings(stored, wanted, err);
+}
+
+lm_status lm_plan_compare(const lm_plan *plan, const json_t *stored, lm_error *err) {
+    const json_t *wanted = plan->json;
+    LM_TRY(compare_settings(stored, wanted, err));
     LM_TRY(compare_inputs("sources", "source", stored, wanted, err));
     LM_TRY(compare_inputs("subjects", "subject", stored, wanted, err));
     LM_TRY(compare_member("samples", "the number of samples", stored, wanted, err));

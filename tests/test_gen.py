@@ -117,7 +117,7 @@ def test_the_manifest_describes_the_files(skies, corpus):
     assert json.loads((corpus / "plan.json").read_text())["inputs"] == [str(skies.resolve())]
     for source in whole["sources"]:
         assert source["hash"] == digest(skies / source["path"])
-    listed = {"plan.json", "corpus.json", *whole["splits"]}
+    listed = {"plan.json", "corpus.json", "fingerprints.bin", *whole["splits"]}
     for name, split in whole["splits"].items():
         assert split["samples"] == sum(shard["samples"] for shard in split["shards"]) > 0
         for number, shard in enumerate(split["shards"]):
@@ -217,7 +217,7 @@ def test_an_interrupt_leaves_only_finished_shards(skies, out):
         process.send_signal(signal.SIGINT)
         assert "again to resume" in process.communicate()[1]
     assert process.returncode == 1 and not (out / "corpus.json").exists()
-    assert len([*(out / ".work").iterdir()]) == len([*out.glob("*/*.h5")])
+    assert len([*(out / ".work").rglob("*.*")]) == len([*out.glob("*/*.h5")])
 
 
 def test_a_full_disk_is_an_error_to_resume_from(skies, corpus, out):
@@ -267,8 +267,9 @@ def test_another_renderer_is_refused(skies, copy):
     assert "the renderer version was 0" in lightmill(*gen(skies, copy), status=2).stderr
 
 
-def test_the_manifest_of_another_plan_is_refused(skies, copy):
-    (copy / "corpus.json").write_text(json.dumps(manifest(copy) | {"plan": "0" * 32}))
+def test_the_manifest_of_another_plan_is_refused(skies, copy, tmp_path):
+    lightmill(*gen(skies, tmp_path / "other", samples=1))
+    shutil.copy(tmp_path / "other/corpus.json", copy)
     before = stamps(copy)
     assert "different corpora" in lightmill(*gen(skies, copy), status=1).stderr
     assert stamps(copy) == before

@@ -1,11 +1,13 @@
-#include <inttypes.h>
-#include <stdio.h>
+#include <limits.h>
+#include <math.h>
 
 #include "cli/command.h"
-#include "gen/generate.h"
+#include "cli/summary.h"
+#include "core/text.h"
 
 typedef struct {
     lm_generate_request request; /* first, so that its own offsets serve in the table */
+    const char *task;
     bool json;
 } arguments;
 
@@ -28,55 +30,49 @@ static const lm_option options[] = {
     {LM_OPTION("samples-per-source", INT, lm_generate_request, samples_per_source, NULL,
                "in place of --samples (200 if neither is given)"),
      .min = 1, .max = 1e9},
+    {LM_OPTION("extend", FLAG, lm_generate_request, extend, NULL,
+               "add the new sources or samples to the corpus in DIR")},
+    {LM_OPTION("plan-only", FLAG, lm_generate_request, plan_only, NULL,
+               "catalogue the inputs and write the plan, for tasks to share")},
+    {LM_OPTION("task", TEXT, arguments, task, NULL, "make share I of N, counted from 0"),
+     .value_name = "I/N"},
     LM_THREADS_OPTION(lm_generate_request),
     LM_CATALOGUE_OPTIONS(lm_generate_request),
     LM_FOLDER_OPTIONS(lm_generate_request, captures),
     LM_JSON_OPTION(arguments),
     {0}};
 
-static json_t *summary_json(const lm_generate_summary *made, double rate) {
-    const int64_t *splits = made->split_samples;
-    return json_pack("{sI s{sI sI sI} si sI si si si si si sI sf sf}", "samples",
-                     (json_int_t)made->samples, "splits", "train", (json_int_t)splits[LM_TRAIN],
-                     "val", (json_int_t)splits[LM_VAL], "test", (json_int_t)splits[LM_TEST],
-                     "shards", made->shards, "bytes", (json_int_t)made->bytes, "sources",
-                     made->sources, "scenes", made->scenes, "subjects", made->subjects, "people",
-                     made->people, "skipped", made->skipped, "rendered", (json_int_t)made->rendered,
-                     "seconds", made->seconds, "samples_per_second", rate);
+static bool take_count(const char **cursor, int *count) {
+    double value;
+    if (!lm_text_number(cursor, &value) || value < 0 || value > INT_MAX || value != floor(value))
+        return false;
+    *count = (int)value;
+    return true;
 }
 
-static void print_summary(const char *folder, const lm_generate_summary *made, double rate) {
-    const int64_t *splits = made->split_samples;
-    printf("corpus    %s\n", folder);
-    printf("samples   %" PRId64 " (train %" PRId64 ", val %" PRId64 ", test %" PRId64 ")\n",
-           made->samples, splits[LM_TRAIN], splits[LM_VAL], splits[LM_TEST]);
-    printf("sources   %d (scenes %d, files skipped %d)\n", made->sources, made->scenes,
-           made->skipped);
-    if (made->subjects)
-        printf("subjects  %d (people %d)\n", made->subjects, made->people);
-    printf("shards    %d (%.1f MB)\n", made->shards, (double)made->bytes / 1e6);
-    if (made->rendered)
-        printf("rendered  %" PRId64 " in %.1f s (%.1f a second)\n", made->rendered, made->seconds,
-               rate);
-    else
-        puts("rendered  none: every shard was already there");
+static lm_status parse_task(const char *text, lm_part *task, lm_error *err) {
+    const char *at = text;
+    if (take_count(&at, &task->index) && *at++ == '/' && take_count(&at, &task->count) && !*at &&
+        task->count)
+        return LM_OK;
+    return LM_FAIL(err, LM_BAD_USAGE, "--task %s: expected I/N, as 0/8 for the first of 8 tasks",
+                   text);
 }
 
 static lm_status run(const void *parsed, lm_error *err) {
     const arguments *args = parsed;
     lm_generate_request request = args->request;
+    if (args->task)
+        LM_TRY(parse_task(args->task, &request.task, err));
     request.progress = lm_terminal_progress();
     lm_generate_summary made;
     LM_TRY(lm_generate(&request, &made, err));
-    double rate = (double)made.rendered / made.seconds;
-    if (args->json)
-        return lm_print_json(summary_json(&made, rate), err);
-    print_summary(request.out, &made, rate);
-    return LM_OK;
+    return lm_print_made(request.out, &made, request.task, args->json, err);
 }
 
 LM_COMMAND(.name = "gen", .summary = "Make a corpus from HDR panoramas and light-stage subjects.",
            .details = "The same command again resumes an unfinished corpus, makes damaged shards "
-                      "anew,\nand leaves a sound corpus as it is.",
+                      "anew,\nand leaves a sound corpus as it is. Tasks need no contact with each "
+                      "other; after\nthe last, run 'lightmill finalize'.",
            .example = "lightmill gen dual-camera --panoramas hdris --out corpus --samples 10000",
            .options = options, .arguments_size = sizeof(arguments), .run = run);

@@ -36,14 +36,15 @@ lm_status lm_cast_create(const lm_subjects *subjects, lm_cast *cast, lm_error *e
     return LM_OK;
 }
 
-const lm_sitter *lm_cast_choose(const lm_cast *cast, lm_split split, lm_random random) {
+const lm_sitter *lm_cast_choose(const lm_cast *cast, int subjects, lm_split split,
+                                lm_random random) {
     const lm_sitter *chosen = cast->sitters;
     uint64_t highest = 0;
     for (const lm_sitter *first = cast->sitters; first < cast->sitters + cast->count;) {
         const lm_subject *subject = &cast->subjects->items[first->subject];
         lm_random lot = lm_random_at(random, subject->hash.low);
         uint64_t ticket = lm_random_bits(&lot);
-        if (subject->split == split && ticket >= highest) {
+        if (first->subject < subjects && subject->split == split && ticket >= highest) {
             highest = ticket;
             chosen = first + lm_random_below(&lot, subject->pack.count);
         }

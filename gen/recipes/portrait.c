@@ -240,8 +240,9 @@ static lm_status render(const void *state, const void *prepared, void *work, lm_
     const portrait *p = state;
     lm_random random =
         lm_random_start(run->seed, run->source, run->first / p->settings->subject_run);
-    setup set = {lm_cast_choose(&p->cast, run->split, lm_random_for(random, "subject")),
-                 {prepared}};
+    setup set = {
+        lm_cast_choose(&p->cast, run->subjects, run->split, lm_random_for(random, "subject")),
+        {prepared}};
     LM_AUTO(lm_portrait_scene) second = {0};
     if (p->settings->pair) {
         LM_AUTO(lm_panorama) panorama = {0};

@@ -18,8 +18,8 @@ static inline lm_plan plan_of(int sources, int64_t samples, int shard_samples, i
     lm_plan_settings settings = {"test", config, .seed = seed, .shard_samples = shard_samples};
     lm_plan plan;
     CHECK_OK(lm_plan_start(&settings, &plan, &err));
-    CHECK_OK(
-        lm_plan_spread(&plan, &(lm_catalogue){.count = sources, .sources = list}, samples, &err));
+    lm_catalogue catalogue = {.count = sources, .sources = list};
+    CHECK_OK(lm_plan_spread(&plan, &(lm_plan_contents){&catalogue, .samples = samples}, &err));
     return plan;
 }
 

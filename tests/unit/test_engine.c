@@ -65,8 +65,9 @@ static lm_status render(const void *state, const void *prepared, void *scratch, 
 }
 
 static const lm_option no_options[] = {{0}};
-static const lm_recipe recipe = {"probe", "",      no_options,     1,    open_recipe, do_nothing,
-                                 prepare, release, create_scratch, free, render};
+static const lm_recipe recipe = {"probe", "",         no_options, 1,       open_recipe,
+                                 NULL,    do_nothing, prepare,    release, create_scratch,
+                                 free,    render};
 /* Takes the place of the library's list. */
 const lm_recipe *const lm_recipes[] = {&recipe, NULL};
 

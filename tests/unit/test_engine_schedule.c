@@ -81,19 +81,21 @@ static void expect_none(void *prepared) {
 
 static double threads_busy(job what, uint64_t seed) {
     LM_AUTO(lm_plan) plan = plan_of(what.sources, what.samples, what.shard_samples, 0);
-    LM_AUTO_FREE lm_receipt *receipts = lm_alloc_zeroed(plan.shards, sizeof *receipts);
+    LM_AUTO_FREE bool *due = lm_alloc_zeroed(plan.shards, sizeof *due);
     LM_AUTO_FREE int64_t *written = lm_alloc_zeroed(plan.shards, sizeof *written);
     LM_AUTO_FREE int *prepared = lm_alloc_zeroed(what.sources, sizeof *prepared);
-    CHECK(receipts && written && prepared, "no memory");
+    CHECK(due && written && prepared, "no memory");
     play game = {.random = seeded(seed), .written = written, .prepared = prepared};
     for (int i = 0; i < plan.shards; i++)
-        receipts[i].bytes = lm_random_unit(&game.random) < what.kept;
-    CHECK_OK(
-        lm_schedule_create(&plan, receipts, what.run_length, what.threads, &game.schedule, &err));
+        due[i] = lm_random_unit(&game.random) >= what.kept;
+    CHECK_OK(lm_schedule_create(&plan, due, what.run_length, what.threads, &game.schedule, &err));
     double busy = run_out(&game, what.threads);
-    for (int i = 0; i < plan.shards; i++)
-        assert_int_equal(written[i], receipts[i].bytes ? 0 : lm_plan_slice(&plan, i).samples);
-    assert_int_equal(game.schedule.written, what.samples);
+    int64_t total = 0;
+    for (int i = 0; i < plan.shards; i++) {
+        assert_int_equal(written[i], due[i] ? lm_plan_slice(&plan, i).samples : 0);
+        total += written[i];
+    }
+    assert_int_equal(game.schedule.written, total);
     assert_int_equal(game.held, 0);
     lm_schedule_destroy(&game.schedule, expect_none);
     return busy;

@@ -75,9 +75,9 @@ TEST(a_manifest_gives_back_its_receipts) {
     json_auto_t *receipt = lm_receipt_json(&plan, 2, written[2]);
     assert_true(lm_manifest_parse(&plan, manifest, read));
     assert_memory_equal(read, written, plan.shards * sizeof *read);
-    assert_int_equal(lm_receipt_parse(&plan, receipt).bytes, 1002);
+    assert_int_equal(lm_receipt_parse(&plan, 2, receipt).bytes, 1002);
     assert_false(lm_manifest_parse(&other, manifest, read));
-    assert_int_equal(lm_receipt_parse(&other, receipt).bytes, 0);
+    assert_int_equal(lm_receipt_parse(&other, 2, receipt).bytes, 0);
 }
 
 int main(void) {
