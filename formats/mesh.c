@@ -182,9 +182,9 @@ static lm_status copy_geometry(const mesh_file *file, const struct aiMesh *mesh,
         if (!isfinite(out->positions[i][0] + out->positions[i][1] + out->positions[i][2]))
             return LM_FAIL(err, LM_BAD_DATA, "%s: a vertex is not a finite number; export it again",
                            file->path);
-        if (out->uvs)
+        if (mesh->mTextureCoords[0])
             memcpy(out->uvs[i], &mesh->mTextureCoords[0][i], sizeof *out->uvs);
-        if (out->colours)
+        if (mesh->mColors[0])
             memcpy(out->colours[i], &mesh->mColors[0][i], sizeof *out->colours);
         for (int c = 0; c < 3 && out->colours && !linear; c++)
             out->colours[i][c] = (float)lm_colour_decode(out->colours[i][c], LM_SRGB);

@@ -16,6 +16,7 @@ typedef struct {
     lm_size size;
     const lm_vec3 *lamps;
     lm_image alpha, normals;
+    lm_image moments; /* sums over the lamps of each pixel's value, and of its square */
 } miniature;
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
 static void miniature_free(miniature *m) {
     lm_image_free(&m->alpha);
     lm_image_free(&m->normals);
+    lm_image_free(&m->moments);
 }
 
 static lm_status add_lamp(void *context, int lamp, const lm_image *image, void *scratch,
@@ -47,8 +49,19 @@ static lm_status add_lamp(void *context, int lamp, const lm_image *image, void *
         float *sum = m->normals.pixels + 3 * i;
         sum[0] += value * (float)towards.x, sum[1] += value * (float)towards.y;
         sum[2] += value * (float)towards.z;
+        m->moments.pixels[2 * i] += value, m->moments.pixels[2 * i + 1] += value * value;
     }
     return LM_OK;
+}
+
+/* Whether a pixel's value rises and falls with the shading that `g` predicts. One that does not,
+ * such as noise or a glowing screen, says nothing about the table. */
+static bool follows_lamps(lm_vec3 g, lm_vec3 products, const float moments[2], lm_vec3 mean_lamp,
+                          int lamps) {
+    double mean = lm_vec3_dot(g, mean_lamp), fitted = lm_vec3_dot(g, products);
+    double together = fitted - mean * moments[0], predicted = fitted - lamps * mean * mean;
+    double seen = moments[1] - moments[0] * moments[0] / (double)lamps;
+    return seen > 1e-3 * moments[1] && together > 0.5 * sqrt(predicted * seen);
 }
 
 /* Plain least squares on roots, which tame highlights. Weighing outliers out would give truer
@@ -60,19 +73,25 @@ static lm_status make_miniature(const lm_capture *capture, int threads, miniatur
         LM_TRY(lm_resize(&capture->view.alpha, m->size, &m->alpha, err));
     LM_TRY(lm_image_create(&m->normals, m->size.width, m->size.height, 3, err));
     memset(m->normals.pixels, 0, lm_image_values(&m->normals) * sizeof(float));
+    LM_TRY(lm_image_create(&m->moments, m->size.width, m->size.height, 2, err));
+    memset(m->moments.pixels, 0, lm_image_values(&m->moments) * sizeof(float));
     lm_few_lamps few;
     lm_few_lamps_pick(capture, LAMPS, &few);
     m->lamps = few.lamps;
     lm_sweep sweep = {.capture = &few.capture, .stride = 1, .use = add_lamp, .context = m};
     LM_TRY(lm_sweep_run(&sweep, threads, NULL, err));
     lm_mat3 spread = {0};
-    for (int i = 0; i < few.capture.view.lamp_count; i++)
+    lm_vec3 mean_lamp = {0};
+    int lamps = few.capture.view.lamp_count;
+    for (int i = 0; i < lamps; i++) {
         lm_mat3_add_outer(&spread, few.lamps[i], 1);
+        mean_lamp = lm_vec3_add(mean_lamp, lm_vec3_scale(few.lamps[i], 1.0 / lamps));
+    }
     for (size_t i = 0; i < lm_image_area(&m->normals); i++) {
         float *n = m->normals.pixels + 3 * i;
-        lm_vec3 g;
-        bool found = lm_mat3_solve(&spread, (lm_vec3){n[0], n[1], n[2]}, 1e-3, &g) &&
-                     isnormal(lm_vec3_length(g));
+        lm_vec3 g, products = {n[0], n[1], n[2]};
+        bool found = lm_mat3_solve(&spread, products, 1e-3, &g) && isnormal(lm_vec3_length(g)) &&
+                     follows_lamps(g, products, m->moments.pixels + 2 * i, mean_lamp, lamps);
         g = found ? lm_vec3_unit(g) : (lm_vec3){0};
         n[0] = (float)g.x, n[1] = (float)g.y, n[2] = (float)g.z;
     }
@@ -98,7 +117,8 @@ static void weigh_pixel(const miniature *m, int x, int y, evidence *e) {
     const float *normal = lm_image_at(&m->normals, x, y);
     if (cover_at(m, x, y) < 0.5f)
         return;
-    cast(&e->facing, normal[2], fabsf(normal[2]));
+    if (fabsf(normal[2]) > 0.3f)
+        cast(&e->facing, normal[2], fabsf(normal[2]));
     double slope[4][2], cover[4];
     bool smooth = true;
     for (int k = 0; k < 4; k++) {

@@ -148,6 +148,15 @@ def test_a_table_that_faces_away_is_refused_without_a_matte(capture):
     assert "--axes" in refusal(capture)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_images_without_shading_leave_the_table_as_it_is(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    lamps = rng.normal(size=(40, 3))
+    shine = (lambda _: rng.random(IMAGES[0].shape)) if seed % 2 else (lambda _: IMAGES[3])
+    capture = write_capture(tmp_path / "anna", lamps, shine, DISC)
+    assert np.array_equal(relit(capture), relit(capture, "--axes", "x,y,z"))
+
+
 def test_a_repeated_lamp_counts_once(capture, same):
     np.savetxt(capture / "lights.txt", [*LAMPS, LAMPS[7]])
     shutil.copy(capture / NAMES[7], capture / "024.pfm")

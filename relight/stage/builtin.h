@@ -6,7 +6,7 @@
 #include "core/progress.h"
 
 /* Five are the fewest that leave one each for val and test. Raise the version when any changes. */
-enum { LM_BUILTIN_SUBJECTS = 5, LM_BUILTIN_VERSION = 3 };
+enum { LM_BUILTIN_SUBJECTS = 5, LM_BUILTIN_VERSION = 4 };
 
 /* Renders one and writes it as a pack. */
 lm_status lm_builtin_pack(int index, const char *path, int threads, const lm_progress *progress,

@@ -142,7 +142,8 @@ static void expose(flash *f, const lm_sighted *batch, lm_image *image) {
     if (find_shadows(f, batch, quarters))
         shade(f, &batch->points, shaded);
     for (int i = 0; i < batch->count; i++) {
-        lm_v4 bounced = colour_at(batch->points.diffuse, i) * f->sent[batch->bounce_patch[i]];
+        lm_v4 reflectance = colour_at(batch->points.diffuse, i) + batch->points.sheen[i];
+        lm_v4 bounced = reflectance * f->sent[batch->bounce_patch[i]];
         lm_v4 sent =
             (colour_at(shaded, i) * (0.25f * (float)quarters[i]) + bounced) * batch->share[i];
         float *pixel = image->pixels + 3 * (size_t)batch->pixel[i];

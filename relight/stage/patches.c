@@ -187,8 +187,12 @@ static lm_status finish(const builder *b, int sighted, lm_error *err) {
         return LM_FAIL_MEMORY(err);
     for (int patch = 0; patch < patches->count; patch++) {
         LM_TRY(find_neighbours(b, patch, sighted, err));
-        /* A patch sends the same light every way. */
+        /* A patch sends the same light every way, its highlight's too: over all angles, about
+         * twice what it reflects face on. */
         lm_point point = b->points[patch];
+        float sheen = point.strand ? 0 : LM_MIN(2 * point.specular, 1);
+        for (int c = 0; c < 3; c++)
+            point.colour[c] += sheen * (1 - point.colour[c]);
         point.view = (lm_vec3){0};
         point.specular = 0;
         lm_points_set(&patches->points[patch / LM_BATCH], patch % LM_BATCH, &point);

@@ -21,7 +21,8 @@ void lm_points_set(lm_points *points, int lane, const lm_point *point) {
     lm_batch3_set(points->view, lane, point->view);
     lm_batch3_set(points->normal, lane, point->normal);
     lm_batch3_set(points->smooth, lane, point->smooth);
-    float kept = point->strand ? 1 : (float)(1 - specular_share(point));
+    points->sheen[lane] = point->strand ? 0 : (float)specular_share(point);
+    float kept = 1 - points->sheen[lane];
     for (int c = 0; c < 3; c++)
         points->diffuse[c][lane] = point->colour[c] * kept;
     points->specular[lane] = point->specular;
@@ -31,14 +32,16 @@ void lm_points_set(lm_points *points, int lane, const lm_point *point) {
 }
 
 lm_point lm_points_get(const lm_points *points, int lane) {
-    return (lm_point){
-        lm_batch3_get(points->position, lane),
-        lm_batch3_get(points->view, lane),
-        lm_batch3_get(points->normal, lane),
-        lm_batch3_get(points->smooth, lane),
-        {points->diffuse[0][lane], points->diffuse[1][lane], points->diffuse[2][lane]},
-        .softness = points->wrap[lane] / LM_WRAP,
-        .strand = points->strand[lane] > 0};
+    float kept = LM_MAX(1 - points->sheen[lane], 1e-6f);
+    return (lm_point){lm_batch3_get(points->position, lane),
+                      lm_batch3_get(points->view, lane),
+                      lm_batch3_get(points->normal, lane),
+                      lm_batch3_get(points->smooth, lane),
+                      {points->diffuse[0][lane] / kept, points->diffuse[1][lane] / kept,
+                       points->diffuse[2][lane] / kept},
+                      .specular = points->specular[lane],
+                      .softness = points->wrap[lane] / LM_WRAP,
+                      .strand = points->strand[lane] > 0};
 }
 
 void lm_frame_around(lm_vec3 axis, lm_vec3 *first, lm_vec3 *second) {

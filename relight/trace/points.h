@@ -29,6 +29,7 @@ typedef float lm_batch3[3][LM_BATCH];
 typedef struct {
     lm_batch3 position, view, normal, smooth, diffuse;
     float specular[LM_BATCH], alpha_squared[LM_BATCH], wrap[LM_BATCH], strand[LM_BATCH];
+    float sheen[LM_BATCH]; /* about what the specular lobe reflects in all, towards the viewer */
 } lm_points;
 
 static inline void lm_batch3_set(lm_batch3 batch, int lane, lm_vec3 v) {
@@ -40,7 +41,7 @@ static inline lm_vec3 lm_batch3_get(const lm_batch3 batch, int lane) {
     return (lm_vec3){batch[0][lane], batch[1][lane], batch[2][lane]};
 }
 void lm_points_set(lm_points *points, int lane, const lm_point *point);
-/* The diffuse part of a point that was set. */
+/* A point that was set, without its roughness. */
 lm_point lm_points_get(const lm_points *points, int lane);
 
 /* The light that falls on a batch, from one direction a point. */
