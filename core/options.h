@@ -47,6 +47,8 @@ typedef struct lm_option {
     /* LM_OPTION_NAMED fills an array of structs of this size. Each starts with `const char *name`,
      * which is NULL in those not used. */
     size_t stride;
+    /* A path whose file counts only by what it says: a resolved config has null for it. */
+    bool unrecorded;
     /* On a command line only: */
     const char *value_name; /* FILE, DIR */
     char letter;            /* -o */

@@ -31,6 +31,10 @@ static const lm_option shared_keys[] = {
                "accept panoramas of low dynamic range")},
     {LM_OPTION("splits", GROUP, lm_config, splits, NULL, "how scenes are divided"),
      .children = lm_split_options},
+    {LM_OPTION("collections", NAMED, lm_config, collections, NULL,
+               "what the inputs are, and whose"),
+     .children = lm_collection_options, .count = LM_MAX_COLLECTIONS,
+     .stride = sizeof(lm_collection)},
     {0},
 };
 

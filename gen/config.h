@@ -18,6 +18,7 @@ typedef struct {
     bool augment_all; /* val and test too */
     bool allow_ldr;
     lm_split_settings splits;
+    lm_collection collections[LM_MAX_COLLECTIONS];
 
     /* Every key with its value, null where it has none: itself a config that gives the same
      * settings, except that a path keeps only its last component. The order of named entries is

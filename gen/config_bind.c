@@ -139,7 +139,9 @@ static lm_status bind_value(const lm_option *option, const lm_yaml_node *node, v
     /* For these two, zero is a value like any other. */
     bool known = node || option->fallback || option->type == LM_OPTION_FLAG ||
                  option->type == LM_OPTION_TEXTS;
-    json_t *value = known ? value_json(option, lm_option_value(option, settings)) : json_null();
+    json_t *value = known && !option->unrecorded
+                        ? value_json(option, lm_option_value(option, settings))
+                        : json_null();
     return json_object_set_new(resolved, option->name, value) ? LM_FAIL_MEMORY(err) : LM_OK;
 }
 

@@ -107,6 +107,7 @@ static lm_status find_sources(lm_job *job, lm_error *err) {
         .input_count = job->places.panoramas.count,
         .panorama = {renderer->needs.panorama_width, renderer->config->allow_ldr},
         .splits = renderer->config->splits,
+        .collections = renderer->config->collections,
         .skip_bad = request->skip_bad,
         .cache = request->cache,
         .cache_gigabytes = request->cache_gigabytes,

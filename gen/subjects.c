@@ -1,10 +1,9 @@
 #include "gen/subjects.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "gen/subjects_input.h"
-#include "splits/assign.h"
+#include "gen/subjects_split.h"
 #include "splits/roll.h"
 #include "splits/source.h"
 
@@ -22,7 +21,7 @@ typedef struct {
     lm_roll bad;
 } audition;
 
-static void subject_free(lm_subject *subject) {
+void lm_subject_free(lm_subject *subject) {
     lm_pack_free(&subject->pack);
     free(subject->path);
     *subject = (lm_subject){0};
@@ -30,7 +29,7 @@ static void subject_free(lm_subject *subject) {
 
 static void audition_free(audition *all) {
     for (int i = 0; i < all->count; i++)
-        subject_free(&all->candidates[i].subject);
+        lm_subject_free(&all->candidates[i].subject);
     free(all->candidates);
 }
 
@@ -56,7 +55,7 @@ static lm_status set_aside(audition *all, candidate *bad, lm_error *err) {
     LM_AUTO_FREE char *reason = lm_source_reason(bad->input->file, err);
     if (!reason)
         return LM_FAIL_MEMORY(err);
-    subject_free(&bad->subject);
+    lm_subject_free(&bad->subject);
     lm_roll_add(&all->bad, bad->input->file, reason, "");
     return lm_catalogue_skip(all->catalogue, bad->input->path, reason, err);
 }
@@ -107,7 +106,7 @@ static int by_hash(const void *first, const void *second) {
     return order ? order : by_path(a, b);
 }
 
-static void drop_copies(audition *all) {
+static lm_status drop_copies(audition *all, lm_rules *rules, lm_error *err) {
     qsort(all->candidates, all->count, sizeof(candidate), by_hash);
     lm_roll copies = {0};
     const candidate *kept = NULL;
@@ -116,7 +115,8 @@ static void drop_copies(audition *all) {
             continue;
         if (kept && lm_hash_equal(one->subject.hash, kept->subject.hash)) {
             lm_roll_add(&copies, one->input->path, "the same capture as ", kept->input->path);
-            subject_free(&one->subject);
+            LM_TRY(lm_rules_merge(rules, kept->subject.input, one->subject.input, err));
+            lm_subject_free(&one->subject);
         } else {
             kept = one;
         }
@@ -125,6 +125,7 @@ static void drop_copies(audition *all) {
     if (copies.count)
         lm_progress_note(all->options.progress, "left out %d identical subject%s:%s", copies.count,
                          lm_plural(copies.count), copies.text);
+    return LM_OK;
 }
 
 static lm_status enter(audition *all, const lm_inputs *found, lm_error *err) {
@@ -134,7 +135,8 @@ static lm_status enter(audition *all, const lm_inputs *found, lm_error *err) {
         char *path = lm_source_text(input->path);
         if (!path)
             return LM_FAIL_MEMORY(err);
-        all->candidates[all->count++] = (candidate){{path}, input};
+        all->candidates[all->count++] =
+            (candidate){{path, .input = (int)(input - found->items)}, input};
     }
     return LM_OK;
 }
@@ -156,44 +158,6 @@ static lm_status admit(audition *all, lm_subjects *subjects, lm_error *err) {
     return LM_OK;
 }
 
-/* Empty if no view says. */
-static const char *name_of(const lm_subject *subject) {
-    for (int i = 0; i < subject->pack.count; i++)
-        if (*subject->pack.views[i].view.person)
-            return subject->pack.views[i].view.person;
-    return "";
-}
-
-static void number_people(lm_subjects *subjects) {
-    for (lm_subject *subject = subjects->items; subject < subjects->items + subjects->count;
-         subject++) {
-        const char *name = name_of(subject);
-        const lm_subject *same = *name ? subjects->items : subject;
-        while (strcasecmp(name_of(same), name) != 0)
-            same++;
-        subject->person = same == subject ? subjects->people++ : same->person;
-    }
-}
-
-static lm_status assign_splits(lm_subjects *subjects, lm_catalogue *catalogue, lm_error *err) {
-    const lm_split_settings *settings = &catalogue->request.splits;
-    if (!lm_splits_suffice(settings, subjects->people) ||
-        !lm_splits_suffice(settings, catalogue->scenes)) {
-        for (int i = 0; i < catalogue->count; i++)
-            catalogue->sources[i].split = LM_TRAIN;
-        return LM_OK;
-    }
-    LM_AUTO_FREE lm_member *members = lm_alloc(subjects->count, sizeof *members);
-    if (!members)
-        return LM_FAIL_MEMORY(err);
-    for (int i = 0; i < subjects->count; i++)
-        members[i] = (lm_member){subjects->items[i].hash, subjects->items[i].person};
-    LM_TRY(lm_splits_share(settings, subjects->people, members, subjects->count, err));
-    for (int i = 0; i < subjects->count; i++)
-        subjects->items[i].split = members[i].split;
-    return LM_OK;
-}
-
 lm_status lm_subjects_open(const lm_inputs *found, const lm_folder_options *captures,
                            lm_catalogue *catalogue, lm_subjects *subjects, lm_error *err) {
     LM_AUTO(audition) all = {catalogue, *captures};
@@ -201,21 +165,24 @@ lm_status lm_subjects_open(const lm_inputs *found, const lm_folder_options *capt
     all.options.threads = catalogue->request.threads;
     all.options.progress = &relay;
     all.options.surface = true;
+    const lm_catalogue_request *request = &catalogue->request;
+    lm_rule_scope scope = {&request->splits, request->collections, true, request->progress};
+    LM_TRY(lm_rules_read(scope, found, &subjects->rules, err));
     LM_TRY(enter(&all, found, err));
     /* All come before any is packed, so that known packs are in use before a new one needs room. */
     LM_TRY(pass(&all, lm_subject_identify, err));
-    drop_copies(&all);
+    LM_TRY(drop_copies(&all, &subjects->rules, err));
     LM_TRY(pass(&all, lm_subject_pack, err));
     lm_cache_report(catalogue->cache, &relay);
     LM_TRY(admit(&all, subjects, err));
-    number_people(subjects);
-    return assign_splits(subjects, catalogue, err);
+    return lm_subjects_split(subjects, catalogue, err);
 }
 
 void lm_subjects_free(lm_subjects *subjects) {
     for (int i = 0; i < subjects->count; i++)
-        subject_free(&subjects->items[i]);
+        lm_subject_free(&subjects->items[i]);
     free(subjects->items);
+    lm_rules_free(&subjects->rules);
     *subjects = (lm_subjects){0};
 }
 
@@ -223,10 +190,12 @@ json_t *lm_subjects_json(const lm_subjects *subjects) {
     json_auto_t *list = json_array();
     for (int i = 0; i < subjects->count; i++) {
         const lm_subject *subject = &subjects->items[i];
-        if (json_array_append_new(list, json_pack("{ss ss si ss}", "path", subject->path, "hash",
-                                                  lm_hash_format(subject->hash).text, "person",
-                                                  subject->person, "split",
-                                                  lm_split_name(subject->split))))
+        if (json_array_append_new(list,
+                                  json_pack("{ss ss si ss ss* sO* sO*}", "path", subject->path,
+                                            "hash", lm_hash_format(subject->hash).text, "person",
+                                            subject->person, "split", lm_split_name(subject->split),
+                                            "collection", subject->collection, "groups",
+                                            subject->groups, "tags", subject->tags)))
             return NULL;
     }
     return json_incref(list);

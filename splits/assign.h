@@ -1,24 +1,25 @@
-/* Shares scenes, or people, out among train, val and test. */
+/* Shares groups, which are scenes or people, out among train, val and test. */
 #ifndef LM_SPLITS_ASSIGN_H
 #define LM_SPLITS_ASSIGN_H
 
-#include "splits/catalogue.h"
+#include <jansson.h>
 
-lm_status lm_splits_check(const lm_split_settings *settings, lm_error *err) LM_CHECKED;
+#include "splits/settings.h"
 
 typedef struct {
-    lm_hash hash;
-    int group; /* its scene or person, counted from 0 */
+    lm_hash hash;   /* the least of its members' */
+    json_t *strata; /* a list of texts, or NULL */
+    bool fixed;     /* its split is given */
     lm_split split;
-} lm_member;
+} lm_group;
 
-/* Whether each split that has a share gets a group. If not, all go to train. */
+/* Whether each split that has a share gets a group. If not, those that are not fixed go to train.
+ */
 bool lm_splits_suffice(const lm_split_settings *settings, int groups);
-/* Sets each member's split from its group. The groups are shuffled by the seed and their members'
- * hashes, so that names and order do not matter, and then cut by quota. */
-lm_status lm_splits_share(const lm_split_settings *settings, int groups, lm_member *members,
+/* Sets the split of each group that is not fixed. They are shuffled by the seed and their hashes,
+ * so that names and order do not matter, cut by what the quotas still lack, and then balanced by
+ * their strata. A split whose bit is in `closed` takes none, unless it is train. */
+lm_status lm_splits_share(const lm_split_settings *settings, unsigned closed, lm_group *groups,
                           int count, lm_error *err) LM_CHECKED;
-/* The same for sources, by scene. */
-lm_status lm_splits_assign(lm_catalogue *catalogue, lm_error *err) LM_CHECKED;
 
 #endif

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "splits/assign.h"
 #include "splits/cache.h"
 #include "splits/inputs.h"
 #include "splits/roll.h"
 #include "splits/scenes_find.h"
+#include "splits/settle.h"
 #include "splits/source.h"
 #include "splits/survey.h"
 
@@ -35,12 +35,16 @@ static lm_status find_sources(lm_catalogue *catalogue, lm_error *err) {
         LM_TRY(lm_inputs_find(catalogue->request.inputs[i], &inputs, err));
     if (!inputs.count)
         return LM_FAIL(err, LM_BAD_USAGE, "no panoramas were named; give a folder, file or list");
+    const lm_catalogue_request *request = &catalogue->request;
+    lm_rule_scope scope = {&request->splits, request->collections, .progress = request->progress};
+    LM_TRY(lm_rules_read(scope, &inputs, &catalogue->rules, err));
     catalogue->sources = lm_alloc(inputs.count, sizeof *catalogue->sources);
     if (!catalogue->sources)
         return LM_FAIL_MEMORY(err);
     for (; inputs.count; inputs.count--) {
         lm_input input = inputs.items[inputs.count - 1];
-        catalogue->sources[catalogue->count++] = (lm_source){input.file, input.path, .weight = 1};
+        catalogue->sources[catalogue->count++] =
+            (lm_source){input.file, input.path, .input = (int)inputs.count - 1};
     }
     qsort(catalogue->sources, catalogue->count, sizeof(lm_source), by_path);
     return LM_OK;
@@ -100,7 +104,8 @@ static lm_status keep_good(lm_catalogue *catalogue, lm_error *err) {
     return LM_OK;
 }
 
-static void drop_copies(lm_catalogue *catalogue) {
+static lm_status drop_copies(lm_catalogue *catalogue, lm_error *err) {
+    lm_status status = LM_OK;
     lm_source *sources = catalogue->sources;
     qsort(sources, catalogue->count, sizeof *sources, by_hash);
     lm_roll copies = {0};
@@ -108,6 +113,9 @@ static void drop_copies(lm_catalogue *catalogue) {
     for (int i = 1; i < catalogue->count; i++)
         if (lm_hash_equal(sources[i].hash, sources[kept - 1].hash)) {
             lm_roll_add(&copies, sources[i].file, "the same bytes as ", sources[kept - 1].file);
+            if (!status)
+                status = lm_rules_merge(&catalogue->rules, sources[kept - 1].input,
+                                        sources[i].input, err);
             free(sources[i].file);
         } else {
             sources[kept++] = sources[i];
@@ -117,6 +125,7 @@ static void drop_copies(lm_catalogue *catalogue) {
     if (copies.count)
         lm_progress_note(catalogue->request.progress, "left out %d identical file%s:%s",
                          copies.count, lm_plural(copies.count), copies.text);
+    return status;
 }
 
 static void note_repairs(const lm_catalogue *catalogue) {
@@ -145,16 +154,6 @@ static lm_status find_scenes(lm_catalogue *catalogue, lm_error *err) {
     return lm_scenes_find(catalogue->sources, &search, &catalogue->joined, err);
 }
 
-static lm_status number_scenes(lm_catalogue *catalogue, lm_error *err) {
-    LM_AUTO_FREE int *numbers = lm_alloc(catalogue->count, sizeof *numbers);
-    if (!numbers)
-        return LM_FAIL_MEMORY(err);
-    catalogue->scenes = lm_scenes_number(&catalogue->joined, numbers);
-    for (int i = 0; i < catalogue->count; i++)
-        catalogue->sources[i].scene = numbers[i];
-    return LM_OK;
-}
-
 static lm_status build(lm_catalogue *catalogue, lm_error *err) {
     const lm_catalogue_request *request = &catalogue->request;
     LM_TRY(lm_splits_check(&request->splits, err));
@@ -162,11 +161,10 @@ static lm_status build(lm_catalogue *catalogue, lm_error *err) {
     LM_TRY(lm_cache_open(request->cache, request->cache_gigabytes, &catalogue->cache, err));
     LM_TRY(keep_good(catalogue, err));
     lm_cache_report(catalogue->cache, request->progress);
-    drop_copies(catalogue);
+    LM_TRY(drop_copies(catalogue, err));
     note_repairs(catalogue);
     LM_TRY(find_scenes(catalogue, err));
-    LM_TRY(number_scenes(catalogue, err));
-    return lm_splits_assign(catalogue, err);
+    return lm_catalogue_settle(catalogue, err);
 }
 
 lm_status lm_catalogue_build(const lm_catalogue_request *request, lm_catalogue *catalogue,
@@ -187,6 +185,7 @@ void lm_catalogue_free(lm_catalogue *catalogue) {
         free(catalogue->skipped[i].path);
         free(catalogue->skipped[i].reason);
     }
+    lm_rules_free(&catalogue->rules);
     lm_scenes_free(&catalogue->joined);
     free(catalogue->sources);
     free(catalogue->skipped);

@@ -8,13 +8,8 @@
 #include "core/progress.h"
 #include "formats/panorama.h"
 #include "splits/fingerprint.h"
+#include "splits/rules.h"
 #include "splits/scenes.h"
-
-typedef enum { LM_TRAIN, LM_VAL, LM_TEST, LM_SPLITS } lm_split;
-
-static inline const char *lm_split_name(lm_split split) {
-    return split == LM_TRAIN ? "train" : split == LM_VAL ? "val" : "test";
-}
 
 typedef struct {
     char *file;       /* where it is opened */
@@ -30,19 +25,15 @@ typedef struct {
     const char *collection;
     json_t *groups, *tags; /* lists of texts; sources that share a group are of one scene */
     lm_fingerprint fingerprint;
+    /* Only in a catalogue that was built: */
+    int input;  /* its label in the catalogue's rules */
+    bool fixed; /* a pin, a block or an earlier plan decided its split */
 } lm_source;
 
 /* A file that was left out. Both texts are UTF-8, and name no folder of this machine. */
 typedef struct {
     char *path, *reason;
 } lm_skipped;
-
-/* The `splits` group of a config. */
-typedef struct {
-    double val, test; /* shares of the scenes */
-    int64_t seed;
-} lm_split_settings;
-extern const lm_option lm_split_options[];
 
 /* Borrows its texts and `progress`, which must outlive the catalogue. */
 typedef struct {
@@ -59,6 +50,7 @@ typedef struct {
      * be among the inputs. They keep their indices, scenes and splits, and the new ones follow
      * them. A new one that would bridge two splits goes to `skipped`. */
     const json_t *placed;
+    const lm_collection *collections; /* as in lm_rule_scope */
 } lm_catalogue_request;
 
 #define LM_CACHE_GIGABYTES 20
@@ -78,10 +70,11 @@ typedef struct {
 typedef struct {
     lm_catalogue_request request;
     int count, scenes, skipped_count;
-    lm_source *sources; /* by path, then hash */
+    lm_source *sources; /* by path, then hash, after those that were placed before */
     lm_skipped *skipped;
     size_t skipped_capacity;
     struct lm_cache *cache;
+    lm_rules rules;
     lm_scenes joined; /* why sources share a scene; empty unless the catalogue was built */
 } lm_catalogue;
 

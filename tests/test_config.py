@@ -99,5 +99,6 @@ def test_the_table_of_keys_has_every_resolved_key():
 
     rows = lightmill("config", "--keys", "lighting").stdout.splitlines()[2:]
     keys = {row.split("`")[1] for row in rows}
-    assert keys | {"cameras.NAME"} == {"base", *paths(report("config", "dual-camera"), "")}
+    resolved = report("config", "dual-camera", "--set", "collections.NAME={weight: 2}")
+    assert keys | {"cameras.NAME", "collections.NAME"} == {"base", *paths(resolved, "")}
     assert all(row.replace("\\|", "").count("|") == 5 for row in rows)

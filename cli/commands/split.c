@@ -7,7 +7,7 @@
 enum { CACHED_WIDTH = 2048 };
 
 typedef struct {
-    lm_texts paths;
+    lm_texts paths, set;
     const char *config, *cache;
     double cache_gigabytes;
     int threads;
@@ -17,21 +17,25 @@ typedef struct {
 static const lm_option options[] = {
     {LM_OPTION("paths", TEXTS, arguments, paths, NULL, "folders, image files, or lists of them"),
      .value_name = "PATH", .positional = true, .required = true},
-    {LM_OPTION("config", TEXT, arguments, config, NULL, "follow its splits and allow_ldr"),
+    {LM_OPTION("config", TEXT, arguments, config, NULL,
+               "follow its splits, collections and allow_ldr"),
      .value_name = "CONFIG"},
+    LM_SET_OPTION(arguments),
     LM_THREADS_OPTION(arguments),
     LM_CATALOGUE_OPTIONS(arguments),
     LM_JSON_OPTION(arguments),
     {0},
 };
 
-static lm_status read_settings(const char *name, lm_catalogue_request *request, lm_error *err) {
-    if (!name)
-        return lm_options_reset(lm_split_options, &request->splits, err);
-    LM_AUTO(lm_config) config = {0};
-    LM_TRY(lm_config_load(name, NULL, 0, &config, err));
-    request->splits = config.splits;
-    request->panorama.allow_ldr = config.allow_ldr;
+/* The request borrows from the config. */
+static lm_status read_settings(const arguments *args, lm_config *config,
+                               lm_catalogue_request *request, lm_error *err) {
+    const lm_texts *set = &args->set;
+    LM_TRY(args->config ? lm_config_load(args->config, set->items, set->count, config, err)
+                        : lm_config_parse("{}", "--set", set->items, set->count, config, err));
+    request->splits = config->splits;
+    request->collections = config->collections;
+    request->panorama.allow_ldr = config->allow_ldr;
     return LM_OK;
 }
 
@@ -75,7 +79,8 @@ static lm_status run(const void *parsed, lm_error *err) {
                                     .cache_gigabytes = args->cache_gigabytes,
                                     .threads = args->threads,
                                     .progress = lm_terminal_progress()};
-    LM_TRY(read_settings(args->config, &request, err));
+    LM_AUTO(lm_config) config = {0};
+    LM_TRY(read_settings(args, &config, &request, err));
     LM_AUTO(lm_catalogue) catalogue = {0};
     LM_TRY(lm_catalogue_build(&request, &catalogue, err));
     note_counts(&catalogue);

@@ -2,6 +2,7 @@
 
 #include "core/sphere.h"
 #include "splits/assign.h"
+#include "splits/catalogue.h"
 
 /* Noise with a sun, and NaN at about one texel in 200. */
 static void write_panorama(const char *path, int width, int height, uint64_t seed) {
@@ -112,7 +113,7 @@ TEST(the_caller_can_stop_it) {
     CHECK_FAILS(lm_catalogue_build(&request, &catalogue, &err), LM_STOPPED, "stopped");
 }
 
-TEST(splits_meet_their_quotas_and_keep_scenes_whole) {
+TEST(splits_meet_their_quotas) {
     /* Scenes, the shares of val and test in percent, and the scenes that val and test get. */
     const int cases[][5] = {{1, 10, 10, 0, 0},  {4, 10, 10, 0, 0},   {5, 10, 10, 1, 1},
                             {24, 10, 10, 2, 2}, {25, 10, 10, 3, 3},  {100, 10, 10, 10, 10},
@@ -120,18 +121,13 @@ TEST(splits_meet_their_quotas_and_keep_scenes_whole) {
                             {2, 30, 30, 0, 0},  {90, 35, 10, 32, 9}, {20, 1, 10, 0, 0}};
     for (size_t i = 0; i < LM_COUNT(cases); i++) {
         int scenes = cases[i][0], counts[LM_SPLITS] = {0};
-        lm_source sources[200] = {0};
-        for (int k = 0; k < 2 * scenes; k++)
-            sources[k] = (lm_source){.hash = lm_hash_bytes(&k, sizeof k), .scene = k % scenes};
-        lm_catalogue catalogue = {.request.splits = {cases[i][1] / 100.0, cases[i][2] / 100.0},
-                                  .count = 2 * scenes,
-                                  .scenes = scenes,
-                                  .sources = sources};
-        CHECK_OK(lm_splits_assign(&catalogue, &err));
-        for (int k = 0; k < scenes; k++) {
-            assert_int_equal(sources[k].split, sources[k + scenes].split);
-            counts[sources[k].split]++;
-        }
+        lm_group groups[100] = {0};
+        for (int k = 0; k < scenes; k++)
+            groups[k].hash = lm_hash_bytes(&k, sizeof k);
+        lm_split_settings settings = {cases[i][1] / 100.0, cases[i][2] / 100.0};
+        CHECK_OK(lm_splits_share(&settings, 0, groups, scenes, &err));
+        for (int k = 0; k < scenes; k++)
+            counts[groups[k].split]++;
         assert_int_equal(counts[LM_VAL], cases[i][3]);
         assert_int_equal(counts[LM_TEST], cases[i][4]);
     }
@@ -145,7 +141,7 @@ int main(void) {
         cmocka_unit_test(a_narrow_source_has_one_entry_for_all_limits),
         cmocka_unit_test(a_file_that_changed_is_not_loaded),
         cmocka_unit_test(the_caller_can_stop_it),
-        cmocka_unit_test(splits_meet_their_quotas_and_keep_scenes_whole),
+        cmocka_unit_test(splits_meet_their_quotas),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
 }

@@ -1,0 +1,173 @@
+#include "formats/table.h"
+
+#include <jansson.h>
+#include <string.h>
+
+#include "core/geometry.h"
+#include "core/text.h"
+
+#define SEPARATORS "\t;|, "
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+typedef struct {
+    lm_table table;
+    size_t row_capacity, cell_capacity, cell_count;
+    const char *at;
+    char *out;
+    int line;
+    /* The first fault, which counts only if this reading is the one chosen. */
+    const char *fault;
+    int fault_line;
+} reading;
+
+void lm_table_free(lm_table *table) {
+    free(table->rows);
+    free(table->text);
+    free(table->cells);
+    *table = (lm_table){0};
+}
+
+static void reading_free(reading *r) {
+    lm_table_free(&r->table);
+}
+
+static void blame(reading *r, int line, const char *fault) {
+    if (!r->fault)
+        r->fault = fault, r->fault_line = line;
+}
+
+static bool ends_cell(const reading *r, char letter) {
+    return !letter || letter == '\n' || letter == r->table.separator;
+}
+
+static const char *skip_blanks(const reading *r, const char *at) {
+    while (*at == ' ' || (*at == '\t' && r->table.separator != '\t'))
+        at++;
+    return at;
+}
+
+/* False, with nothing taken, unless the closing quote also ends the cell. */
+static bool take_quoted(reading *r) {
+    char *out = r->out;
+    const char *at = r->at + 1;
+    int lines = 0;
+    for (; *at && (*at != '"' || at[1] == '"'); at += 1 + (*at == '"')) {
+        lines += *at == '\n';
+        *out++ = *at;
+    }
+    if (!*at)
+        return false;
+    at = ends_cell(r, at[1]) ? at + 1 : skip_blanks(r, at + 1);
+    if (!ends_cell(r, *at))
+        return false;
+    r->at = at, r->out = out, r->line += lines;
+    return true;
+}
+
+static int blank_length(const char *at) {
+    return *at && strchr(" \t\n", *at) ? 1 : strncmp(at, NO_BREAK_SPACE, 2) == 0 ? 2 : 0;
+}
+
+static char *trim(char *text) {
+    while (blank_length(text))
+        text += blank_length(text);
+    char *end = text;
+    for (char *at = text; *at; at += LM_MAX(blank_length(at), 1))
+        if (!blank_length(at))
+            end = at + 1;
+    *end = '\0';
+    return text;
+}
+
+static char *take_cell(reading *r) {
+    char *cell = r->out;
+    r->at = skip_blanks(r, r->at);
+    if (*r->at != '"' || !take_quoted(r))
+        while (!ends_cell(r, *r->at))
+            *r->out++ = *r->at++;
+    *r->out++ = '\0';
+    return trim(cell);
+}
+
+static lm_status take_row(reading *r, lm_error *err) {
+    lm_table *table = &r->table;
+    lm_table_row row = {r->line, 0, r->cell_count};
+    int column = 0;
+    do {
+        char *cell = take_cell(r);
+        if (*cell == '"' && !strchr(cell + 1, '"'))
+            blame(r, r->line, "a quote is not closed; close it, or remove it");
+        if (column == LM_TABLE_MAX_COLUMNS) {
+            if (*cell)
+                blame(r, r->line, "more than 1024 columns; remove those that are not needed");
+            continue;
+        }
+        LM_TRY(
+            lm_reserve(&table->cells, &r->cell_capacity, row.first + column + 1, sizeof cell, err));
+        table->cells[row.first + column++] = cell;
+        row.count = *cell ? column : row.count;
+    } while (*r->at && *r->at++ != '\n');
+    r->line++;
+    if (!row.count)
+        return LM_OK;
+    LM_TRY(lm_reserve(&table->rows, &r->row_capacity, table->count + 1, sizeof row, err));
+    table->rows[table->count++] = row;
+    table->columns = LM_MAX(table->columns, row.count);
+    r->cell_count += row.count;
+    return LM_OK;
+}
+
+static lm_status take_rows(reading *r, lm_error *err) {
+    if (!(r->out = r->table.text = lm_alloc(strlen(r->at) + 1, 1)))
+        return LM_FAIL_MEMORY(err);
+    while (*r->at)
+        LM_TRY(take_row(r, err));
+    return LM_OK;
+}
+
+/* Leaves each line ending in one '\n', with no byte-order mark. */
+static lm_status clean_lines(const char *path, const lm_bytes *bytes, lm_error *err) {
+    if (memchr(bytes->data, 0, bytes->size))
+        return LM_FAIL(err, LM_BAD_DATA, "%s: not text in UTF-8; save it as \"CSV UTF-8\"", path);
+    char *text = (char *)bytes->data, *out = text;
+    for (int number = 1; *text; number++) {
+        const char *line = lm_text_take_line(&text);
+        json_auto_t *checked = json_string(line);
+        if (!checked)
+            return LM_FAIL(err, LM_BAD_DATA, "%s:%d: not text in UTF-8; save it as \"CSV UTF-8\"",
+                           path, number);
+        size_t length = strlen(line);
+        memmove(out, line, length);
+        out += length;
+        if (*text)
+            *out++ = '\n';
+    }
+    *out = '\0';
+    return LM_OK;
+}
+
+lm_status lm_table_read(const char *path, lm_table_judge *judge, void *context, lm_table *table,
+                        lm_error *err) {
+    LM_AUTO(lm_bytes) bytes = {0};
+    LM_TRY(lm_file_read(path, LM_TABLE_MAX_BYTES, &bytes, err));
+    LM_TRY(clean_lines(path, &bytes, err));
+    const char *text = (const char *)bytes.data;
+    LM_AUTO(reading) best = {0};
+    int64_t best_sense = INT64_MIN;
+    for (const char *separator = SEPARATORS; *separator; separator++) {
+        if (*separator != '\t' && !strchr(text, *separator))
+            continue;
+        LM_AUTO(reading) r = {.table.separator = *separator, .at = text, .line = 1};
+        LM_TRY(take_rows(&r, err));
+        int64_t sense = judge(context, &r.table);
+        if (sense > best_sense) {
+            reading worse = best;
+            best = r, r = worse, best_sense = sense;
+        }
+    }
+    if (best.fault)
+        return LM_FAIL(err, LM_BAD_DATA, "%s:%d: %s", path, best.fault_line, best.fault);
+    *table = best.table;
+    best.table = (lm_table){0};
+    return LM_OK;
+}
