@@ -11,6 +11,7 @@
 typedef struct {
     const lm_corpus_shard *shard;
     int64_t first, count;
+    int64_t position; /* in an epoch, or -1 */
 } span;
 
 typedef struct {
@@ -49,6 +50,31 @@ static lm_status report(const export_job *job, const char *unit, int64_t done, i
     return LM_FAIL(err, LM_STOPPED, "stopped after %" PRId64 " samples", job->written);
 }
 
+static lm_status check_range(const export_job *job, int64_t length, lm_error *err) {
+    if (job->chosen)
+        return LM_OK;
+    return LM_FAIL(err, LM_BAD_USAGE,
+                   "there is no sample %" PRId64 ": %s has %" PRId64 ", counted from 0",
+                   job->request->first, scope_name(job), length);
+}
+
+static lm_status choose_draws(export_job *job, lm_error *err) {
+    const lm_export_request *request = job->request;
+    int64_t passed = 0;
+    for (lm_split split = 0; split < LM_SPLITS; split++) {
+        if (request->split != LM_SPLITS && request->split != split)
+            continue;
+        int64_t length = lm_corpus_length(job->corpus, split);
+        for (int64_t i = LM_MAX(request->first - passed, 0);
+             i < length && job->chosen < request->count; i++) {
+            lm_corpus_row drawn = lm_corpus_draw(job->corpus, split, request->epoch, i);
+            LM_TRY(choose(job, (span){drawn.shard, drawn.row, 1, i}, err));
+        }
+        passed += length;
+    }
+    return check_range(job, passed, err);
+}
+
 static lm_status choose_range(export_job *job, lm_error *err) {
     int64_t passed = 0;
     for (size_t i = 0; i < job->corpus->shard_count; i++) {
@@ -58,14 +84,10 @@ static lm_status choose_range(export_job *job, lm_error *err) {
         int64_t first = LM_MAX(job->request->first - passed, 0);
         int64_t count = LM_MIN(shard->samples - first, job->request->count - job->chosen);
         if (count > 0)
-            LM_TRY(choose(job, (span){shard, first, count}, err));
+            LM_TRY(choose(job, (span){shard, first, count, -1}, err));
         passed += shard->samples;
     }
-    if (!job->chosen)
-        return LM_FAIL(err, LM_BAD_USAGE,
-                       "there is no sample %" PRId64 ": %s has %" PRId64 ", counted from 0",
-                       job->request->first, scope_name(job), passed);
-    return LM_OK;
+    return check_range(job, passed, err);
 }
 
 /* Takes the ids that it finds off the list. */
@@ -84,7 +106,7 @@ static lm_status search_shard(export_job *job, const lm_corpus_shard *shard, int
             if (wanted[i] == ids[row])
                 wanted[i] = wanted[--*left];
         if (*left < before)
-            LM_TRY(choose(job, (span){shard, row, 1}, err));
+            LM_TRY(choose(job, (span){shard, row, 1, -1}, err));
     }
     return LM_OK;
 }
@@ -109,31 +131,37 @@ static lm_status choose_ids(export_job *job, lm_error *err) {
 }
 
 /* NULL if the sample has no such field. */
-static json_t *input_path(const lm_corpus *corpus, const char *list, const lm_field *field,
+static json_t *input_path(const lm_corpus_member *member, const char *list, const lm_field *field,
                           const uint8_t *sample) {
     if (!field || field->type != LM_INT32)
         return NULL;
     const int32_t *index = lm_field_in(field, sample);
-    return json_object_get(lm_corpus_input(corpus, list, *index), "path");
+    return json_object_get(lm_corpus_input(member, list, *index), "path");
 }
 
 static lm_status write_span(export_job *job, span rows, lm_error *err) {
     LM_AUTO(lm_reader) reader = {0};
     LM_TRY(lm_corpus_open_shard(job->corpus, rows.shard, &reader, err));
     LM_AUTO_FREE uint8_t *sample = lm_alloc(reader.fields.sample_bytes, 1);
-    if (!sample)
+    const lm_corpus_member *member = &job->corpus->members[rows.shard->member];
+    LM_AUTO_FREE char *folder = job->corpus->mixture
+                                    ? lm_format("%s/%d", job->request->folder, rows.shard->member)
+                                    : strdup(job->request->folder);
+    if (!sample || !folder)
         return LM_FAIL_MEMORY(err);
+    LM_TRY(lm_folder_create(folder, err));
     const lm_field *source = &reader.fields.items[LM_FIELD_SOURCE];
     const lm_field *subject = lm_fields_find(&reader.fields, "subject");
     for (json_int_t row = rows.first; row < rows.first + rows.count; row++) {
         LM_TRY(lm_reader_read_sample(&reader, row, &job->unpacker, sample, err));
-        json_auto_t *description =
-            json_pack("{ss ss sI sO? sO*}", "split", lm_split_name(rows.shard->split), "shard",
-                      rows.shard->path, "row", row, "source",
-                      input_path(job->corpus, "sources", source, sample), "subject",
-                      input_path(job->corpus, "subjects", subject, sample));
-        LM_TRY(
-            lm_sample_write_files(job->request->folder, &reader.fields, sample, description, err));
+        json_auto_t *description = json_pack(
+            "{ss ss sI sO? sO*}", "split", lm_split_name(rows.shard->split), "shard",
+            rows.shard->path, "row", row, "source", input_path(member, "sources", source, sample),
+            "subject", input_path(member, "subjects", subject, sample));
+        if (rows.position >= 0 &&
+            json_object_set_new(description, "position", json_integer(rows.position)))
+            return LM_FAIL_MEMORY(err);
+        LM_TRY(lm_sample_write_files(folder, &reader.fields, sample, description, err));
         LM_TRY(report(job, "samples", ++job->written, job->chosen, err));
     }
     return LM_OK;
@@ -142,8 +170,9 @@ static lm_status write_span(export_job *job, span rows, lm_error *err) {
 lm_status lm_export(const lm_corpus *corpus, const lm_export_request *request, int64_t *exported,
                     lm_error *err) {
     LM_AUTO(export_job) job = {corpus, request};
-    LM_TRY(request->id_count ? choose_ids(&job, err) : choose_range(&job, err));
-    LM_TRY(lm_folder_create(request->folder, err));
+    LM_TRY(request->id_count    ? choose_ids(&job, err)
+           : request->epoch < 0 ? choose_range(&job, err)
+                                : choose_draws(&job, err));
     for (size_t i = 0; i < job.span_count; i++)
         LM_TRY(write_span(&job, job.spans[i], err));
     *exported = job.written;

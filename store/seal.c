@@ -76,6 +76,8 @@ lm_status lm_seal_read_json(const char *path, json_t **object, lm_error *err) {
     LM_TRY(lm_file_read(path, LM_MAX_JSON_BYTES, &text, err));
     if (!is_sealed(text))
         return LM_FAIL(err, LM_BAD_DATA, "%s: damaged or edited: its checksum is wrong", path);
+    if (!object)
+        return LM_OK;
     LM_TRY(lm_json_parse(path, (const char *)text.data, text.size, object, err));
     json_object_del(*object, KEY);
     return LM_OK;

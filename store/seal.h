@@ -20,8 +20,8 @@ lm_status lm_seal_check_shard(const char *path, bool *intact, lm_hash *hash, int
 
 /* As lm_json_write, for an object. */
 lm_status lm_seal_write_json(const char *path, const json_t *object, lm_error *err) LM_CHECKED;
-/* Gives the object without its checksum. A file that was changed in any way is LM_BAD_DATA; the
- * caller appends the remedy. */
+/* Gives the object without its checksum, unless `object` is NULL. A file that was changed in any
+ * way is LM_BAD_DATA; the caller appends the remedy. */
 lm_status lm_seal_read_json(const char *path, json_t **object, lm_error *err) LM_CHECKED;
 
 #endif

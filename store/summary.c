@@ -8,7 +8,16 @@ typedef struct {
     const char *list, *group_key, *groups;
 } input_kind;
 
-static json_t *counts_json(const json_t *list, const input_kind *kind, const char *split) {
+static bool add_to(json_t *totals, const char *key, uint64_t more) {
+    uint64_t before = json_integer_value(json_object_get(totals, key));
+    return json_object_set_new(totals, key, json_integer((json_int_t)(before + more))) == 0;
+}
+
+static bool count_inputs(const json_t *manifest, const input_kind *kind, const char *split,
+                         json_t *totals) {
+    const json_t *list = json_object_get(manifest, kind->list);
+    if (!list)
+        return true;
     json_int_t count = 0;
     json_auto_t *groups = json_object(); /* as a set */
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -20,11 +29,11 @@ static json_t *counts_json(const json_t *list, const input_kind *kind, const cha
         snprintf(group, sizeof group, "%lld",
                  json_integer_value(json_object_get(input, kind->group_key)));
         if (json_object_set_new(groups, group, json_null()))
-            return NULL;
+            return false;
         count++;
     }
-    return json_pack("{sI sI}", kind->list, count, kind->groups,
-                     (json_int_t)json_object_size(groups));
+    return add_to(totals, kind->list, count) &&
+           add_to(totals, kind->groups, json_object_size(groups));
 }
 
 /* Of one split, or with NULL of all. */
@@ -42,11 +51,10 @@ static json_t *totals_json(const lm_corpus *corpus, const char *split) {
                                        {"subjects", "person", "people"}};
     json_auto_t *totals =
         json_pack("{sI sI sI}", "samples", samples, "shards", shards, "bytes", bytes);
-    for (const input_kind *kind = kinds; kind < kinds + LM_COUNT(kinds); kind++) {
-        const json_t *list = json_object_get(corpus->manifest, kind->list);
-        if (list && json_object_update_new(totals, counts_json(list, kind, split)))
-            return NULL;
-    }
+    for (const input_kind *kind = kinds; kind < kinds + LM_COUNT(kinds); kind++)
+        for (int i = 0; i < corpus->member_count; i++)
+            if (!count_inputs(corpus->members[i].manifest, kind, split, totals))
+                return NULL;
     return json_incref(totals);
 }
 
@@ -59,20 +67,29 @@ static json_t *splits_json(const lm_corpus *corpus) {
     return json_incref(splits);
 }
 
-/* Summed from the sources, since a single shard has no total. */
-static json_t *repairs_json(const lm_corpus *corpus) {
-    json_auto_t *totals = json_object();
-    const json_t *sources = json_object_get(corpus->manifest, "sources");
+bool lm_repairs_sum(const json_t *sources, json_t *totals) {
     for (size_t i = 0; i < json_array_size(sources); i++) {
         json_t *repairs = json_object_get(json_array_get(sources, i), "repairs"), *count;
         const char *kind;
         json_object_foreach(repairs, kind, count) {
-            uint64_t before = json_integer_value(json_object_get(totals, kind));
-            if (json_object_set_new(totals, kind, json_integer(before + json_integer_value(count))))
-                return NULL;
+            if (!add_to(totals, kind, json_integer_value(count)))
+                return false;
         }
     }
-    return json_incref(totals);
+    return true;
+}
+
+/* Repairs are summed from the sources, since a single shard has no total. */
+static json_t *notes_json(const lm_corpus *corpus) {
+    json_auto_t *repairs = json_object(), *skipped = json_array();
+    for (int i = 0; i < corpus->member_count; i++) {
+        const json_t *manifest = corpus->members[i].manifest;
+        json_t *left_out = json_object_get(manifest, "skipped");
+        if (!lm_repairs_sum(json_object_get(manifest, "sources"), repairs) ||
+            (json_is_array(left_out) && json_array_extend(skipped, left_out)))
+            return NULL;
+    }
+    return json_pack("{sO sO}", "repairs", repairs, "skipped", skipped);
 }
 
 static json_t *field_json(const lm_field *field) {
@@ -86,27 +103,81 @@ static json_t *field_json(const lm_field *field) {
                      "meaning", field->meaning, "units", field->units, "encoding", field->encoding);
 }
 
-static json_t *fields_json(const lm_fields *fields) {
-    json_auto_t *json = json_object();
-    for (int i = 0; i < fields->count; i++)
-        if (json_object_set_new(json, fields->items[i].name, field_json(&fields->items[i])))
+static bool are_alike(const json_t *a, const json_t *b) {
+    static const char *const keys[] = {"shape", "type", "units", "encoding"};
+    for (size_t i = 0; i < LM_COUNT(keys); i++)
+        if (!json_equal(json_object_get(a, keys[i]), json_object_get(b, keys[i])))
+            return false;
+    return true;
+}
+
+/* `seen` has each field as it first came, and `votes` how many members have it like that. */
+static lm_status poll_fields(const lm_corpus *corpus, int member, json_t *seen, json_t *votes,
+                             lm_error *err) {
+    LM_AUTO(lm_reader) reader = {0};
+    size_t first = corpus->members[member].parts[LM_TRAIN].first_shard;
+    LM_TRY(lm_corpus_open_shard(corpus, &corpus->shards[first], &reader, err));
+    for (int i = 0; i < reader.fields.count; i++) {
+        const char *name = reader.fields.items[i].name;
+        json_auto_t *field = field_json(&reader.fields.items[i]);
+        if ((!json_object_get(seen, name) && json_object_set(seen, name, field)) ||
+            !add_to(votes, name, are_alike(json_object_get(seen, name), field)))
+            return LM_FAIL_MEMORY(err);
+    }
+    return LM_OK;
+}
+
+lm_status lm_corpus_fields(const lm_corpus *corpus, json_t **common, json_t **others,
+                           lm_error *err) {
+    json_auto_t *votes = json_object();
+    *common = json_object();
+    *others = json_array();
+    for (int i = 0; i < corpus->member_count; i++)
+        LM_TRY(poll_fields(corpus, i, *common, votes, err));
+    const char *name;
+    json_t *count;
+    json_object_foreach(votes, name, count) {
+        if (json_integer_value(count) == corpus->member_count)
+            continue;
+        json_object_del(*common, name);
+        if (json_array_append_new(*others, json_string(name)))
+            return LM_FAIL_MEMORY(err);
+    }
+    return LM_OK;
+}
+
+static json_t *origin_json(const json_t *manifest) {
+    return json_pack("{sO sO? sO? sO?}", "format", json_object_get(manifest, "format"), "recipe",
+                     json_object_get(manifest, "recipe"), "seed", json_object_get(manifest, "seed"),
+                     "plan", json_object_get(manifest, "plan"));
+}
+
+static json_t *mixture_json(const lm_corpus *corpus, json_t *other_fields) {
+    json_auto_t *json = json_deep_copy(corpus->mixture);
+    for (int i = 0; i < corpus->member_count; i++) {
+        const lm_corpus_part *parts = corpus->members[i].parts;
+        json_t *entry = json_array_get(json_object_get(json, "members"), i);
+        if (json_object_update_new(entry, origin_json(corpus->members[i].manifest)) ||
+            json_object_set_new(entry, "splits",
+                                json_pack("{sI sI sI}", "train",
+                                          (json_int_t)parts[LM_TRAIN].samples, "val",
+                                          (json_int_t)parts[LM_VAL].samples, "test",
+                                          (json_int_t)parts[LM_TEST].samples)))
             return NULL;
-    return json_incref(json);
+    }
+    json_t *rest = json_pack("{sI sO}", "epoch", (json_int_t)lm_corpus_length(corpus, LM_TRAIN),
+                             "other_fields", other_fields);
+    return json_object_update_new(json, rest) ? NULL : json_incref(json);
 }
 
 lm_status lm_corpus_summary(const lm_corpus *corpus, json_t **summary, lm_error *err) {
-    LM_AUTO(lm_reader) reader = {0};
-    LM_TRY(lm_corpus_open_shard(corpus, &corpus->shards[0], &reader, err));
-    json_t *manifest = corpus->manifest, *skipped = json_object_get(manifest, "skipped");
+    json_auto_t *fields = NULL, *others = NULL;
+    LM_TRY(lm_corpus_fields(corpus, &fields, &others, err));
     json_auto_t *json =
-        json_pack("{sO sO? sO? sO?}", "format", json_object_get(manifest, "format"), "recipe",
-                  json_object_get(manifest, "recipe"), "seed", json_object_get(manifest, "seed"),
-                  "plan", json_object_get(manifest, "plan"));
+        corpus->mixture ? mixture_json(corpus, others) : origin_json(corpus->members[0].manifest);
     if (json_object_update_new(json, totals_json(corpus, NULL)) ||
-        json_object_update_new(json, json_pack("{so so so so}", "splits", splits_json(corpus),
-                                               "repairs", repairs_json(corpus), "skipped",
-                                               skipped ? json_incref(skipped) : json_array(),
-                                               "fields", fields_json(&reader.fields))))
+        json_object_set_new(json, "splits", splits_json(corpus)) ||
+        json_object_update_new(json, notes_json(corpus)) || json_object_set(json, "fields", fields))
         return LM_FAIL_MEMORY(err);
     *summary = json_incref(json);
     return LM_OK;

@@ -161,7 +161,7 @@ SOURCES = [
 def write_shard(path, source, split, ids):
     rng = np.random.default_rng(source)
     with h5py.File(path, "w") as shard:
-        attributes = {"format": 1, "plan": "p", "split": split}
+        attributes = {"format": 1, "plan": "p", "split": split, "shard": path.name}
         attributes["sources"] = [SOURCES[source] | {"index": source}]
         encodings = {"id": "index", "source": "index"} | {
             name: row[2] for name, row in FIELDS.items()

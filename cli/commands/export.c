@@ -9,7 +9,7 @@
 typedef struct {
     const char *corpus, *out;
     lm_split split;
-    int64_t first, count;
+    int64_t first, count, epoch;
     lm_texts ids;
     bool json;
 } arguments;
@@ -17,7 +17,7 @@ typedef struct {
 enum { DEFAULT_COUNT = 16 };
 
 static const lm_option options[] = {
-    {LM_OPTION("corpus", TEXT, arguments, corpus, NULL, "a corpus's folder, or one shard"),
+    {LM_OPTION("corpus", TEXT, arguments, corpus, NULL, "a corpus, a mixture, or one shard"),
      .value_name = "DIR", .positional = true, .required = true},
     LM_OUTPUT_OPTION(arguments, "FOLDER", "where the files go"),
     {LM_OPTION("split", CHOICE, arguments, split, "all", "where to take samples from"),
@@ -26,6 +26,9 @@ static const lm_option options[] = {
      .max = 1e15},
     {LM_OPTION("count", LONG, arguments, count, NULL, "how many samples at most; 16 if not given"),
      .min = 1, .max = 1e15},
+    {LM_OPTION("epoch", LONG, arguments, epoch, "-1",
+               "count in the order of this epoch of training; -1 is as stored, or for a mixture 0"),
+     .min = -1, .max = INT32_MAX},
     {LM_OPTION("id", TEXTS, arguments, ids, NULL, "the sample with this id instead"),
      .value_name = "ID"},
     LM_JSON_OPTION(arguments),
@@ -34,7 +37,7 @@ static const lm_option options[] = {
 
 /* An id has more digits than an option table's numbers may. */
 static lm_status parse_ids(const arguments *args, int64_t *ids, lm_error *err) {
-    if (args->ids.count && (args->first || args->count))
+    if (args->ids.count && (args->first || args->count || args->epoch >= 0))
         return LM_FAIL(err, LM_BAD_USAGE,
                        "choose samples by --id, or by --first and --count, not both");
     for (int i = 0; i < args->ids.count; i++) {
@@ -62,6 +65,7 @@ static lm_status run(const void *parsed, lm_error *err) {
         .id_count = args->ids.count,
         .first = args->first,
         .count = args->count ? args->count : DEFAULT_COUNT,
+        .epoch = corpus.mixture && args->epoch < 0 ? 0 : args->epoch,
         .progress = lm_terminal_progress(),
     };
     LM_TRY(lm_export(&corpus, &request, &exported, err));

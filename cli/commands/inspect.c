@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/members.h"
 #include "core/geometry.h"
 #include "store/summary.h"
 
@@ -11,7 +12,7 @@ typedef struct {
 } arguments;
 
 static const lm_option options[] = {
-    {LM_OPTION("corpus", TEXT, arguments, corpus, NULL, "a corpus's folder, or one shard"),
+    {LM_OPTION("corpus", TEXT, arguments, corpus, NULL, "a corpus, a mixture, or one shard"),
      .value_name = "DIR", .positional = true, .required = true},
     LM_JSON_OPTION(arguments),
     {0},
@@ -63,9 +64,13 @@ static void print_fields(json_t *fields) {
 }
 
 static void print_summary(const json_t *summary) {
-    printf("recipe %s, seed %lld, %.0f kB a sample\n\n", text(summary, "recipe"),
-           number(summary, "seed"), number(summary, "bytes") / 1e3 / number(summary, "samples"));
-    printf("%-6s %11s %7s %12s %8s %7s%s\n", "split", "samples", "shards", "MB", "sources",
+    if (json_object_get(summary, "members"))
+        lm_print_members(summary);
+    else
+        printf("recipe %s, seed %lld, %.0f kB a sample\n", text(summary, "recipe"),
+               number(summary, "seed"),
+               number(summary, "bytes") / 1e3 / number(summary, "samples"));
+    printf("\n%-6s %11s %7s %12s %8s %7s%s\n", "split", "samples", "shards", "MB", "sources",
            "scenes", json_object_get(summary, "subjects") ? "  subjects  people" : "");
     const char *name;
     json_t *value;
