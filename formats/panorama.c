@@ -66,7 +66,10 @@ static void reduce_valid(const uint8_t *valid, lm_size from, uint8_t *reduced, l
     }
 }
 
-static lm_status reduce(lm_panorama *panorama, lm_size size, lm_error *err) {
+lm_status lm_panorama_reduce(lm_panorama *panorama, int max_width, lm_error *err) {
+    lm_size size = lm_panorama_reduced_size(panorama->original, max_width);
+    if (size.width == panorama->original.width)
+        return LM_OK;
     lm_image reduced;
     /* A plain box would let fine patterns through as moire. */
     LM_TRY(lm_resize_map(&panorama->radiance, size, &reduced, err));
@@ -90,8 +93,7 @@ lm_status lm_panorama_adopt(lm_picture *picture, lm_panorama_options options, lm
     panorama->radiance = lm_image_take(&picture->image);
     LM_TRY(lm_repair(&panorama->radiance, &panorama->valid, &panorama->repairs, err));
     LM_TRY(check_light(panorama, err));
-    lm_size size = lm_panorama_reduced_size(panorama->original, options.max_width);
-    return size.width < panorama->original.width ? reduce(panorama, size, err) : LM_OK;
+    return lm_panorama_reduce(panorama, options.max_width, err);
 }
 
 lm_status lm_panorama_decode(lm_bytes *bytes, const char *path, const lm_panorama_options *options,

@@ -36,5 +36,7 @@ lm_status lm_panorama_decode(lm_bytes *bytes, const char *path, const lm_panoram
 /* The same from an RGB picture, whose pixels it takes. Free `panorama` even if this fails. */
 lm_status lm_panorama_adopt(lm_picture *picture, lm_panorama_options options, lm_panorama *panorama,
                             lm_error *err) LM_CHECKED;
+/* Does what `max_width` would have, to a panorama that was read at its full size. */
+lm_status lm_panorama_reduce(lm_panorama *panorama, int max_width, lm_error *err) LM_CHECKED;
 
 #endif

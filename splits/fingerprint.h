@@ -1,21 +1,26 @@
-/* What a panorama looks like, whatever its size, exposure, white balance and tone curve; and how
- * alike two are at their best turn about the vertical, mirrored or not. */
+/* What a panorama looks like, whatever its size, exposure, white balance and tone curve. Turning or
+ * mirroring it changes only the phases of its waves. */
 #ifndef LM_SPLITS_FINGERPRINT_H
 #define LM_SPLITS_FINGERPRINT_H
 
-#include <stdbool.h>
-
 #include "core/image.h"
 
-/* Raise it when a fingerprint or a comparison changes. */
+/* Raise it when a fingerprint, or the way that two are compared, changes. */
 #define LM_FINGERPRINT_VERSION 1
-enum { LM_FINGERPRINT_ROWS = 24, LM_FINGERPRINT_WAVES = 32 };
 
-/* The Fourier series of each row of the panorama's local contrast. It is plain bytes, with no
- * padding. Zeroed is that of a featureless panorama, which is like no other. */
+/* Rows run from 79 degrees above the horizon to 56 below, which leaves out a tripod or a logo. */
+enum { LM_FINGERPRINT_ROWS = 24, LM_FINGERPRINT_WAVES = 16 };
+/* Units of `detail`, and of a stop in `tones` and `flux`. */
+enum { LM_DETAIL_STEPS = 10, LM_TONE_STEPS = 16, LM_FLUX_STEPS = 8 };
+
+/* Plain bytes, with no padding. Zeroed is that of a sky that is the same all round. */
 typedef struct {
-    int8_t cosines[LM_FINGERPRINT_ROWS][LM_FINGERPRINT_WAVES];
-    int8_t sines[LM_FINGERPRINT_ROWS][LM_FINGERPRINT_WAVES];
+    /* The cosines and sines of each row of the local contrast, from one cycle a turn upwards. */
+    int8_t waves[LM_FINGERPRINT_ROWS][2][LM_FINGERPRINT_WAVES];
+    /* By channel and relative to its level: each row's background, and the mean with its lights. */
+    int8_t tones[LM_FINGERPRINT_ROWS][3], flux[3];
+    /* About how many of the rows vary independently. The fewer, the likelier a chance match. */
+    uint8_t detail;
 } lm_fingerprint;
 
 /* `map` is a repaired RGB lat-long map of any size. The result is the same on every processor. */

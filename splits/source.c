@@ -12,16 +12,19 @@ enum { ENTRY_VERSION = 1 };
 
 typedef enum { STAMP, RECORD, PIXELS } entry_kind;
 
-/* All that the catalogue learns from decoding a file. It has no padding. */
+/* All that the catalogue learns from decoding a file. */
 typedef struct {
     lm_size size;
     lm_repairs repairs;
-    int64_t ldr;
+    int32_t ldr;
+    lm_fingerprint fingerprint;
 } record;
+_Static_assert(offsetof(record, fingerprint) + sizeof(lm_fingerprint) == sizeof(record),
+               "padding would be written to the cache");
 
 /* Kernel sets round differently, and a hit must give the bytes that a miss would. */
 static lm_hash key(entry_kind kind, lm_hash subject, int width) {
-    int64_t terms[] = {ENTRY_VERSION, LM_RENDERER_VERSION, kind, width};
+    int64_t terms[] = {ENTRY_VERSION, LM_RENDERER_VERSION, LM_FINGERPRINT_VERSION, kind, width};
     const char *kernels = kind == STAMP ? "" : lm_cpu_kernels_name();
     lm_hash versions =
         lm_hash_join(lm_hash_bytes(terms, sizeof terms), lm_hash_bytes(kernels, strlen(kernels)));
@@ -51,6 +54,7 @@ static void apply_record(const record *r, lm_source *source) {
     source->size = r->size;
     source->repairs = r->repairs;
     source->ldr = r->ldr;
+    source->fingerprint = r->fingerprint;
 }
 
 static bool recall_record(const lm_catalogue *catalogue, lm_source *source) {
@@ -70,9 +74,15 @@ bool lm_source_recall(const lm_catalogue *catalogue, const struct stat *facts, l
     return lm_cache_get(catalogue->cache, &entry) && recall_record(catalogue, source);
 }
 
+/* A fingerprint, if one is wanted, is taken at full size, so that no recipe changes a scene. */
 static lm_status decode(const lm_catalogue *catalogue, const lm_source *source, lm_bytes *bytes,
-                        lm_panorama *panorama, lm_error *err) {
-    LM_TRY(lm_panorama_decode(bytes, source->file, &catalogue->request.panorama, panorama, err));
+                        lm_panorama *panorama, lm_fingerprint *print, lm_error *err) {
+    lm_panorama_options whole = catalogue->request.panorama;
+    whole.max_width = 0;
+    LM_TRY(lm_panorama_decode(bytes, source->file, &whole, panorama, err));
+    if (print)
+        LM_TRY(lm_fingerprint_take(&panorama->radiance, print, err));
+    LM_TRY(lm_panorama_reduce(panorama, catalogue->request.panorama.max_width, err));
     lm_cache_entry entry = pixels_entry(source->hash, panorama);
     lm_cache_put(catalogue->cache, &entry);
     return LM_OK;
@@ -88,8 +98,8 @@ lm_status lm_source_examine(const lm_catalogue *catalogue, const struct stat *fa
     settled &= stat(source->file, &after) == 0 && lm_hash_equal(lm_stamp(&after), lm_stamp(facts));
     if (!recall_record(catalogue, source)) {
         LM_AUTO(lm_panorama) panorama = {0};
-        LM_TRY(decode(catalogue, source, &bytes, &panorama, err));
-        record r = {panorama.original, panorama.repairs, panorama.ldr};
+        LM_TRY(decode(catalogue, source, &bytes, &panorama, &source->fingerprint, err));
+        record r = {panorama.original, panorama.repairs, panorama.ldr, source->fingerprint};
         lm_cache_entry entry = record_entry(source->hash, &r);
         lm_cache_put(catalogue->cache, &entry);
         apply_record(&r, source);
@@ -127,7 +137,7 @@ lm_status lm_catalogue_load(const lm_catalogue *catalogue, int source, lm_panora
         return LM_FAIL(err, LM_BAD_DATA,
                        "%s: it has changed since it was catalogued; restore it, or start again",
                        s->file);
-    return decode(catalogue, s, &bytes, panorama, err);
+    return decode(catalogue, s, &bytes, panorama, NULL, err);
 }
 
 char *lm_source_text(const char *text) {

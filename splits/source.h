@@ -10,8 +10,8 @@
 
 #include "splits/catalogue.h"
 
-/* Both set the source's hash, size and repairs; `facts` is its file's state from before the call.
- * Recalling does not open the file, and is false if the cache does not know it. */
+/* Both set the source's hash, size, repairs and fingerprint; `facts` is its file's state from
+ * before the call. Recalling does not open the file, and is false if the cache does not know it. */
 bool lm_source_recall(const lm_catalogue *catalogue, const struct stat *facts, lm_source *source);
 /* Reads the file, and decodes it unless the cache knows its bytes. Errors start with `file`. */
 lm_status lm_source_examine(const lm_catalogue *catalogue, const struct stat *facts,
