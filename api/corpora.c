@@ -1,4 +1,4 @@
-/* The public functions that take a config. */
+/* The public functions that take a config, or make a corpus. */
 #include "api/call.h"
 #include "gen/generate.h"
 #include "gen/phone/coverage.h"
@@ -46,6 +46,9 @@ static lm_status generate(const lightmill_job *job, lm_error *err) {
         .samples = job->samples,
         .samples_per_source = job->samples_per_source,
         .threads = job->threads,
+        .extend = job->extend,
+        .plan_only = job->plan_only,
+        .task = {job->task, job->tasks},
         .skip_bad = job->skip_bad,
         .cache = job->cache,
         .cache_gigabytes =
@@ -61,4 +64,14 @@ static lm_status generate(const lightmill_job *job, lm_error *err) {
 
 lightmill_status lightmill_generate(const lightmill_job *job) {
     return lm_api_status(generate(job, lm_api_error()));
+}
+
+static lm_status finalize(const char *folder, int threads, lm_error *err) {
+    LM_REQUIRE(folder, err);
+    lm_generate_summary summary;
+    return lm_finalize(folder, threads, NULL, &summary, err);
+}
+
+lightmill_status lightmill_finalize(const char *folder, int threads) {
+    return lm_api_status(finalize(folder, threads, lm_api_error()));
 }

@@ -109,9 +109,13 @@ typedef struct {
     bool (*progress)(void *context, const char *unit, int64_t done, int64_t total);
     void (*note)(void *context, const char *text);
     void *context;
+    bool extend, plan_only;
+    int task, tasks; /* this task, from 0, of so many; both 0 for the whole corpus */
 } lightmill_job;
 
 lightmill_status lightmill_generate(const lightmill_job *job);
+/* Writes the manifest once every task has ended. */
+lightmill_status lightmill_finalize(const char *folder, int threads);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -203,5 +203,7 @@ char *lm_places_config(const lm_plan *plan) {
     json_t *paths = place_member(plan, "config");
     if (paths && json_object_update_recursive(config, paths))
         return NULL;
+    for (const char *const *key = lm_placing_keys; *key; key++)
+        json_object_del(config, *key);
     return json_dumps(config, LM_JSON_STYLE | JSON_INDENT(1));
 }

@@ -42,7 +42,8 @@ const lm_input *lm_places_named(const lm_inputs *files, const char *path, int *c
 const char *lm_places_file(const lm_plan *plan, const json_t *source);
 /* Borrows from the plan. */
 lm_folder_options lm_places_captures(const lm_plan *plan);
-/* The plan's config with its paths in full, as text to free(); or NULL. */
+/* The keys of the plan's config that rendering needs, with paths in full, as text to free(); or
+ * NULL. */
 char *lm_places_config(const lm_plan *plan);
 
 #endif

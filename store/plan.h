@@ -112,9 +112,12 @@ static inline bool lm_part_has(lm_part task, const lm_plan *plan, int shard) {
     return !task.count || lm_plan_task_of(plan, shard, task.count) == task.index;
 }
 
+/* The keys of a config that place and weigh inputs, and that no sample reads. Ends with NULL. */
+extern const char *const lm_placing_keys[];
+
 /* Says how `plan`, which may be only started, differs from what a plan.json holds, if it does. */
 lm_status lm_plan_compare(const lm_plan *plan, const json_t *stored, lm_error *err) LM_CHECKED;
-/* The same for what every round of a corpus must share: not its inputs, nor how they are split. */
+/* The same for what every round of a corpus must share: not its inputs, nor those keys. */
 lm_status lm_plan_compare_rounds(const lm_plan *plan, const json_t *stored,
                                  lm_error *err) LM_CHECKED;
 

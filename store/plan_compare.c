@@ -5,6 +5,8 @@
 #include "formats/json.h"
 #include "store/plan.h"
 
+const char *const lm_placing_keys[] = {"splits", "collections", NULL};
+
 static char *text_of(const json_t *value) {
     return value ? json_dumps(value, LM_JSON_STYLE | JSON_ENCODE_ANY) : lm_format("unset");
 }
@@ -71,13 +73,12 @@ static lm_status compare_settings(const json_t *stored, const json_t *wanted, lm
 }
 
 lm_status lm_plan_compare_rounds(const lm_plan *plan, const json_t *stored, lm_error *err) {
-    static const char *const free_keys[] = {"splits", "collections"};
     json_auto_t *wanted = json_deep_copy(plan->json);
     if (!wanted)
         return LM_FAIL_MEMORY(err);
-    for (size_t i = 0; i < LM_COUNT(free_keys); i++) {
-        json_t *was = json_object_get(json_object_get(stored, "config"), free_keys[i]);
-        if (was && json_object_set(json_object_get(wanted, "config"), free_keys[i], was))
+    for (const char *const *key = lm_placing_keys; *key; key++) {
+        json_t *was = json_object_get(json_object_get(stored, "config"), *key);
+        if (was && json_object_set(json_object_get(wanted, "config"), *key, was))
             return LM_FAIL_MEMORY(err);
     }
     return compare_settings(stored, wanted, err);

@@ -38,6 +38,7 @@ TEST(bad_arguments_are_named) {
     CHECK_REFUSED(lightmill_crop(&wide, &camera, NULL), LIGHTMILL_BAD_USAGE, "NULL");
     CHECK_REFUSED(lightmill_convert(&wide, "latlong", "cone", 0, 0, &out), LIGHTMILL_BAD_USAGE,
                   "cone");
+    CHECK_REFUSED(lightmill_finalize("nowhere", 0), LIGHTMILL_BAD_DATA, "no plan.json");
     CHECK_REFUSED(lightmill_generate(&(lightmill_job){"dual-camera"}), LIGHTMILL_BAD_USAGE,
                   "panoramas");
     CHECK_REFUSED(lightmill_image_read("absent.exr", &out), LIGHTMILL_SYSTEM, "absent.exr");
