@@ -11,6 +11,7 @@ import lighting
 import matting
 import pictures
 import relighting
+import scale
 from timing import BUILD, CORES, ROUNDS, SHARED
 
 PARTS = {
@@ -19,6 +20,7 @@ PARTS = {
     "pictures": pictures.commands,
     "relighting": relighting.relighting,
     "matting": matting.ratio,
+    "scale": scale.scale,
 }
 
 

@@ -113,7 +113,8 @@ static lm_status find_sources(lm_job *job, lm_error *err) {
         .cache_gigabytes = request->cache_gigabytes,
         .threads = lm_cpu_threads(request->threads),
         .progress = request->progress,
-        .placed = builds_on_stored(job) ? job->stored.json : NULL};
+        .placed = builds_on_stored(job) ? job->stored.json : NULL,
+        .lead = request->task.count ? (double)request->task.index / request->task.count : 0};
     LM_TRY(lm_catalogue_build(&wanted, catalogue, err));
     note_narrow_sources(catalogue, renderer->needs.least_panorama_width);
     return LM_OK;

@@ -50,6 +50,9 @@ typedef struct {
      * be among the inputs. They keep their indices, scenes and splits, and the new ones follow
      * them. A new one that would bridge two splits goes to `skipped`. */
     const json_t *placed;
+    /* In [0, 1): how far along the new files to begin. Processes that share a cache and begin apart
+     * find most of them decoded by each other. */
+    double lead;
     const lm_collection *collections; /* as in lm_rule_scope */
 } lm_catalogue_request;
 

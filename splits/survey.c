@@ -25,6 +25,9 @@ static int64_t recall(const lm_catalogue *catalogue, lm_source *source) {
 static lm_status examine(const lm_catalogue *catalogue, lm_source *source, lm_error *err) {
     struct stat facts;
     LM_TRY(lm_input_check(source->file, &facts, err));
+    /* Another process may have come to it meanwhile. */
+    if (lm_source_recall(catalogue, &facts, source))
+        return LM_OK;
     return lm_source_examine(catalogue, &facts, source, err);
 }
 
@@ -46,13 +49,13 @@ static lm_status step(const lm_catalogue *catalogue, int done, int total, lm_err
 static lm_status run_jobs(lm_catalogue *catalogue, const job *jobs, int count, char **reasons,
                           lm_error *err) {
     _Atomic lm_status outcome = step(catalogue, 0, count, err);
-    int done = 0;
+    int done = 0, first = (int)(catalogue->request.lead * count);
 #pragma omp parallel for schedule(dynamic) num_threads(lm_cpu_threads(catalogue->request.threads))
     for (int i = 0; i < count; i++) {
         if (outcome)
             continue;
         lm_error fault;
-        int source = jobs[i].source;
+        int source = jobs[(first + i) % count].source;
         lm_status status = judge(catalogue, &catalogue->sources[source], &reasons[source], &fault);
 #pragma omp critical(lm_survey)
         if (!outcome) {

@@ -203,8 +203,22 @@ static lm_status check_growth(const lm_plan *earlier, int64_t samples, size_t ad
     return LM_OK;
 }
 
+/* Else a sample would be rendered from one source, and credited to another. */
+static lm_status check_placed(const lm_plan_contents *contents, lm_error *err) {
+    const json_t *placed = earlier_member(contents, "sources");
+    const lm_catalogue *catalogue = contents->catalogue;
+    for (int i = 0; i < (int)json_array_size(placed); i++)
+        if (i == catalogue->count ||
+            !lm_hash_equal(claim_of(json_array_get(placed, i)).hash, catalogue->sources[i].hash))
+            return LM_FAIL(err, LM_BAD_DATA,
+                           "the corpus's source %s is not in its place; restore it",
+                           json_string_value(json_object_get(json_array_get(placed, i), "path")));
+    return LM_OK;
+}
+
 /* Adds to `json` all that the hash covers. */
 static lm_status fill(json_t *json, const lm_plan_contents *contents, lm_error *err) {
+    LM_TRY(check_placed(contents, err));
     json_auto_t *sources = sources_json(contents), *subjects = subjects_json(contents);
     if (!sources || !subjects)
         return LM_FAIL_MEMORY(err);
