@@ -12,6 +12,14 @@ enum { MAX_OPTIONS = 64, FIRST_CODE = 256 };
 static const lm_option kernels_option = {"kernels", LM_OPTION_CHOICE, .choices = LM_KERNEL_SETS,
                                          .help = "use no wider vector instructions than these"};
 
+static struct {
+    struct mention {
+        const lm_option *option;
+        const char *text;
+    } * items;
+    size_t count, capacity;
+} mentions;
+
 static const char *value_name(const lm_option *option) {
     if (option->value_name)
         return option->value_name;
@@ -31,6 +39,9 @@ static const char *value_name(const lm_option *option) {
 }
 
 static lm_status set(const lm_option *option, const char *text, void *arguments, lm_error *err) {
+    LM_TRY(lm_reserve(&mentions.items, &mentions.capacity, mentions.count + 1,
+                      sizeof *mentions.items, err));
+    mentions.items[mentions.count++] = (struct mention){option, text};
     lm_status status = *text ? lm_option_parse(option, text, arguments, err)
                              : LM_FAIL(err, LM_BAD_USAGE, "the value is empty");
     if (status)
@@ -43,7 +54,8 @@ static lm_status set(const lm_option *option, const char *text, void *arguments,
 static lm_status set_positional(const lm_option *options, bool *given, const char *word,
                                 void *arguments, lm_error *err) {
     for (int i = 0; options[i].name; i++)
-        if (options[i].positional && (!given[i] || options[i].type == LM_OPTION_TEXTS)) {
+        if (options[i].positional && !options[i].trailing &&
+            (!given[i] || options[i].type == LM_OPTION_TEXTS)) {
             given[i] = true;
             return set(&options[i], word, arguments, err);
         }
@@ -95,8 +107,12 @@ lm_status lm_command_parse(const lm_command *command, int count, char **words, v
             LM_TRY(set(&options[i], optarg ? optarg : "true", arguments, err));
         }
     }
+    const lm_option *rest = options;
+    while (rest->name && !rest->trailing)
+        rest++;
     for (int i = optind - 1; i < count; i++)
-        LM_TRY(set_positional(options, given, words[i], arguments, err));
+        LM_TRY(rest->name ? set(rest, words[i], arguments, err)
+                          : set_positional(options, given, words[i], arguments, err));
     for (int i = 0; options[i].name; i++)
         if (options[i].required && !given[i])
             return LM_FAIL(
@@ -105,10 +121,25 @@ lm_status lm_command_parse(const lm_command *command, int count, char **words, v
     return LM_OK;
 }
 
+void lm_command_repeat(const char *const *without, lm_words *words) {
+    for (const struct mention *at = mentions.items; at < mentions.items + mentions.count; at++) {
+        const char *const *name = without;
+        while (*name && strcmp(*name, at->option->name) != 0)
+            name++;
+        if (*name || at->option->trailing)
+            continue;
+        if (!at->option->positional)
+            lm_words_add(words, "--%s", at->option->name);
+        if (at->option->type != LM_OPTION_FLAG)
+            lm_words_add(words, "%s%s", at->option->positional && *at->text == '-' ? "./" : "",
+                         at->text);
+    }
+}
+
 static int print_form(const lm_option *option) {
     const char *more = option->type == LM_OPTION_TEXTS ? "..." : "";
     if (option->positional)
-        return printf("%s%s", value_name(option), more);
+        return printf("%s%s%s", option->trailing ? "-- " : "", value_name(option), more);
     if (option->type == LM_OPTION_FLAG)
         return printf("--%s", option->name);
     return printf("--%s %s%s", option->name, value_name(option), more);
@@ -132,7 +163,7 @@ static void print_row(const lm_option *option) {
 void lm_command_help(const lm_command *command) {
     printf("usage: lightmill %s", command->name);
     for (const lm_option *option = command->options; option->name; option++)
-        if (option->required || option->positional) {
+        if (option->required || (option->positional && !option->trailing)) {
             fputs(option->required ? " " : " [", stdout);
             print_form(option);
             fputs(option->required ? "" : "]", stdout);

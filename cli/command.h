@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "cli/words.h"
 #include "core/options.h"
 #include "core/progress.h"
 
@@ -51,6 +52,9 @@ typedef struct {
 /* Fills zeroed `arguments` from the words after the command's name. */
 lm_status lm_command_parse(const lm_command *command, int count, char **words, void *arguments,
                            lm_error *err) LM_CHECKED;
+/* Adds the options that were parsed, in words that mean the same, but for the trailing ones and
+ * those named in `without`, which ends with NULL. */
+void lm_command_repeat(const char *const *without, lm_words *words);
 void lm_command_help(const lm_command *command);
 
 /* Prints `value` and releases it. NULL is reported as a lack of memory. */

@@ -53,6 +53,7 @@ typedef struct lm_option {
     const char *value_name; /* FILE, DIR */
     char letter;            /* -o */
     bool positional, required;
+    bool trailing; /* a positional one that takes the words after "--", and no others */
 } lm_option;
 
 /* A constant's value as the text of a default. */

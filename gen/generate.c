@@ -150,6 +150,25 @@ lm_status lm_generate(const lm_generate_request *request, lm_generate_summary *s
     return LM_OK;
 }
 
+lm_status lm_resume(const lm_generate_request *request, lm_generate_summary *summary,
+                    lm_error *err) {
+    double started = omp_get_wtime();
+    LM_AUTO(lm_job) job = {request};
+    lm_workshop_request wanted = {
+        &request->panoramas,         &request->subjects,
+        .cache = request->cache,     .cache_gigabytes = request->cache_gigabytes,
+        .threads = request->threads, .progress = request->progress};
+    LM_TRY(lm_plan_read(request->out, &job.plan, err));
+    LM_TRY(lm_workshop_open(&job.plan, &wanted, &job.workshop, err));
+    *summary = summarise(&job.plan);
+    lm_output_request output = {request->out, &job.plan, .trusted = job.plan.shards,
+                                .threads = lm_cpu_threads(request->threads),
+                                .progress = request->progress};
+    LM_TRY(complete(&output, &job, summary, err));
+    summary->seconds = omp_get_wtime() - started;
+    return LM_OK;
+}
+
 lm_status lm_finalize(const char *folder, int threads, const lm_progress *progress,
                       lm_generate_summary *summary, lm_error *err) {
     double started = omp_get_wtime();

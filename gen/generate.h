@@ -28,6 +28,13 @@ typedef struct {
     const lm_progress *progress; /* may be NULL */
 } lm_generate_request;
 
+/* Of a new corpus from so many sources of weight 1. */
+static inline int64_t lm_samples_wanted(const lm_generate_request *request, int64_t sources) {
+    int each = request->samples_per_source;
+    return request->samples ? request->samples
+                            : sources * (each ? each : LM_DEFAULT_SAMPLES_PER_SOURCE);
+}
+
 typedef struct {
     int sources, scenes, subjects, people, skipped, shards, rounds;
     int64_t samples, split_samples[LM_SPLITS];
@@ -41,6 +48,11 @@ typedef struct {
 
 lm_status lm_generate(const lm_generate_request *request, lm_generate_summary *summary,
                       lm_error *err) LM_CHECKED;
+/* Makes what the corpus in `out` lacks, from its plan alone, and reads shards as lm_finalize does.
+ * Of the request it takes the threads, the cache, the progress, and the inputs if they have moved.
+ */
+lm_status lm_resume(const lm_generate_request *request, lm_generate_summary *summary,
+                    lm_error *err) LM_CHECKED;
 /* Writes the manifest from the tasks' receipts, or names the shards that are missing. It reads only
  * shards that have no receipt, or that were written to after it. */
 lm_status lm_finalize(const char *folder, int threads, const lm_progress *progress,

@@ -61,9 +61,11 @@ typedef struct {
 /* Option rows for a command whose `owner` has those members of the request. */
 #define LM_CATALOGUE_OPTIONS(owner)                                                                \
     {LM_OPTION("skip-bad", FLAG, owner, skip_bad, NULL, "record unusable files, and go on")},      \
-        {LM_OPTION("cache", TEXT, owner, cache, NULL,                                              \
-                   "where decoded inputs are kept (default $XDG_CACHE_HOME/lightmill)"),           \
-         .value_name = "DIR"},                                                                     \
+        LM_CACHE_OPTIONS(owner)
+#define LM_CACHE_OPTIONS(owner)                                                                    \
+    {LM_OPTION("cache", TEXT, owner, cache, NULL,                                                  \
+               "where decoded inputs are kept (default $XDG_CACHE_HOME/lightmill)"),               \
+     .value_name = "DIR"},                                                                         \
     {                                                                                              \
         LM_OPTION("cache-size", REAL, owner, cache_gigabytes, LM_QUOTE(LM_CACHE_GIGABYTES),        \
                   "0 keeps no cache"),                                                             \

@@ -1,4 +1,4 @@
-/* The names in a corpus's folder, and the ways its files come and go. For store/output*.c. */
+/* The names in a corpus's folder, and the ways its files come and go. */
 #ifndef LM_STORE_OUTPUT_FOLDER_H
 #define LM_STORE_OUTPUT_FOLDER_H
 
@@ -15,6 +15,8 @@
 #define LM_WITHDRAWN LM_WORK "/" LM_MANIFEST_FILE
 /* In LM_WORK, followed by a shard's number: its file is known to be wrong. */
 #define LM_DAMAGED "damaged-"
+/* In LM_WORK: how the corpus was sent to a cluster. */
+#define LM_SUBMISSION "submission.json"
 
 enum { LM_LONGEST_FOLDER = PATH_MAX - 256 };
 

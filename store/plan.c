@@ -195,6 +195,16 @@ int lm_plan_task_of(const lm_plan *plan, int shard, int count) {
     return (int)((int64_t)(shard - round->first_shard) * count / round->shards);
 }
 
+int lm_plan_tasks_due(const lm_plan *plan, const bool *finished, int count, bool *due) {
+    int found = 0;
+    for (int shard = 0; shard < plan->shards; shard++) {
+        bool *task = &due[lm_plan_task_of(plan, shard, count)];
+        found += !finished[shard] && !*task;
+        *task |= !finished[shard];
+    }
+    return found;
+}
+
 int lm_plan_share_at(const lm_plan *plan, int64_t position) {
     int low = 0;
     for (int high = plan->share_count; high - low > 1;) {

@@ -107,6 +107,8 @@ typedef struct {
 /* The task, of `count`, that makes this shard. Each round is cut into consecutive stretches whose
  * lengths differ by at most one shard, so that few tasks need any one source. */
 int lm_plan_task_of(const lm_plan *plan, int shard, int count);
+/* Sets in zeroed `due` each task that has a shard which is not `finished`, and counts them. */
+int lm_plan_tasks_due(const lm_plan *plan, const bool *finished, int count, bool *due);
 /* A zeroed task has them all. */
 static inline bool lm_part_has(lm_part task, const lm_plan *plan, int shard) {
     return !task.count || lm_plan_task_of(plan, shard, task.count) == task.index;

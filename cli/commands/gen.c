@@ -1,44 +1,26 @@
 #include <limits.h>
 #include <math.h>
 
-#include "cli/command.h"
+#include "cli/dry_run.h"
+#include "cli/gen_options.h"
 #include "cli/summary.h"
 #include "core/text.h"
 
 typedef struct {
     lm_generate_request request; /* first, so that its own offsets serve in the table */
     const char *task;
-    bool json;
+    bool dry_run, json;
 } arguments;
 
 static const lm_option options[] = {
-    LM_CONFIG_OPTIONS(lm_generate_request),
-    {LM_OPTION("panoramas", TEXTS, lm_generate_request, panoramas, NULL,
-               "folders, image files, or lists of them"),
-     .value_name = "PATH", .required = true},
-    {LM_OPTION("more", TEXTS, lm_generate_request, panoramas, NULL,
-               "further panoramas, as in --panoramas *.exr"),
-     .value_name = "PATH", .positional = true},
-    {LM_OPTION("subjects", TEXTS, lm_generate_request, subjects, NULL,
-               "light-stage captures, packs, folders of them, or builtin"),
-     .value_name = "PATH"},
-    LM_OUTPUT_OPTION(lm_generate_request, "DIR", "a new or empty folder, or a corpus to resume"),
-    {LM_OPTION("seed", LONG, lm_generate_request, seed, "0", "another seed gives other samples"),
-     .value_name = "S"},
-    {LM_OPTION("samples", LONG, lm_generate_request, samples, NULL, "in all splits together"),
-     .min = 1, .max = 1e12},
-    {LM_OPTION("samples-per-source", INT, lm_generate_request, samples_per_source, NULL,
-               "in place of --samples (200 if neither is given)"),
-     .min = 1, .max = 1e9},
-    {LM_OPTION("extend", FLAG, lm_generate_request, extend, NULL,
-               "add the new sources or samples to the corpus in DIR")},
+    LM_CORPUS_OPTIONS,
+    LM_DRY_RUN_OPTION(arguments),
     {LM_OPTION("plan-only", FLAG, lm_generate_request, plan_only, NULL,
                "catalogue the inputs and write the plan, for tasks to share")},
     {LM_OPTION("task", TEXT, arguments, task, NULL, "make share I of N, counted from 0"),
      .value_name = "I/N"},
     LM_THREADS_OPTION(lm_generate_request),
-    LM_CATALOGUE_OPTIONS(lm_generate_request),
-    LM_FOLDER_OPTIONS(lm_generate_request, captures),
+    LM_INPUT_OPTIONS,
     LM_JSON_OPTION(arguments),
     {0}};
 
@@ -65,6 +47,8 @@ static lm_status run(const void *parsed, lm_error *err) {
     if (args->task)
         LM_TRY(parse_task(args->task, &request.task, err));
     request.progress = lm_terminal_progress();
+    if (args->dry_run)
+        return lm_print_dry_run(&request, args->json, err);
     lm_generate_summary made;
     LM_TRY(lm_generate(&request, &made, err));
     return lm_print_made(request.out, &made, request.task, args->json, err);
