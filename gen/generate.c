@@ -28,7 +28,12 @@ static void note_empty_splits(const lm_generate_summary *made, const lm_catalogu
     bool val = request->splits.val > 0 && !made->split_samples[LM_VAL];
     bool test = request->splits.test > 0 && !made->split_samples[LM_TEST];
     const char *names = val && test ? "val and test stay" : val ? "val stays" : "test stays";
-    if (val || test)
+    bool ruled = false;
+    for (int i = 0; i < catalogue->rules.count; i++)
+        ruled |= catalogue->rules.labels[i].pins || catalogue->rules.labels[i].frame;
+    if ((val || test) && ruled)
+        lm_progress_note(request->progress, "%s empty: the pins or blocks leave too little", names);
+    else if (val || test)
         lm_progress_note(request->progress, "%s empty: there are too few %s to split", names,
                          what_is_scarce(made, &request->splits));
 }

@@ -191,7 +191,8 @@ static int64_t samples_asked(const lm_job *job) {
 lm_status lm_job_adopt(lm_job *job, bool *adopted, lm_error *err) {
     const lm_generate_request *request = job->request;
     *adopted = false;
-    if (!job->stored.json)
+    /* Only planning again shows whether a table that was edited now gives other splits. */
+    if (!job->stored.json || !lm_places_rules_are_as_planned(&job->workshop.config, &job->stored))
         return LM_OK;
     int64_t asked = samples_asked(job), planned = job->stored.samples;
     bool same_files = lm_places_are_as_planned(&job->places, &job->stored);

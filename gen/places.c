@@ -133,6 +133,12 @@ bool lm_places_are_as_planned(const lm_places *places, const lm_plan *plan) {
     return planned && strcmp(planned, listing(places).text) == 0;
 }
 
+bool lm_places_rules_are_as_planned(const lm_config *config, const lm_plan *plan) {
+    lm_hash planned;
+    return lm_hash_parse(json_string_value(place_member(plan, "rules")), &planned) &&
+           lm_hash_equal(planned, lm_rules_files_hash(&config->splits));
+}
+
 static json_t *files_json(const lm_places *places, const lm_catalogue *catalogue,
                           const lm_plan *earlier) {
     const json_t *placed = json_object_get(earlier->json, "sources");
@@ -177,12 +183,13 @@ static json_t *config_paths(const lm_option *table, const lm_yaml_node *map, boo
 json_t *lm_places_json(const lm_places *places, const lm_folder_options *captures,
                        const lm_config *config, const lm_catalogue *catalogue,
                        const lm_plan *earlier) {
-    return json_pack("{so s{so s{ss* si sb} so so ss}}", "inputs",
+    return json_pack("{so s{so s{ss* si sb} so so ss ss}}", "inputs",
                      absolute_list(&places->panoramas, false), "places", "subjects",
                      absolute_list(&places->subjects, true), "captures", "axes", captures->axes,
                      "transfer", captures->transfer, "no_align", captures->no_align, "config",
                      config_paths(config->keys, config->tree, false), "files",
-                     files_json(places, catalogue, earlier), "listing", listing(places).text);
+                     files_json(places, catalogue, earlier), "listing", listing(places).text,
+                     "rules", lm_hash_format(lm_rules_files_hash(&config->splits)).text);
 }
 
 const char *lm_places_file(const lm_plan *plan, const json_t *source) {

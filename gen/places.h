@@ -5,7 +5,8 @@
  *              captures: how those are read
  *              config:   the config's keys that are paths, in full
  *              files:    by hash, each source that its name does not find
- *              listing:  a hash of the names of all that was found */
+ *              listing:  a hash of the names of all that was found
+ *              rules:    a hash of the tables and lists that decided the splits */
 #ifndef LM_GEN_PLACES_H
 #define LM_GEN_PLACES_H
 
@@ -35,6 +36,8 @@ json_t *lm_places_json(const lm_places *places, const lm_folder_options *capture
                        const lm_plan *earlier);
 /* Whether the files have the names that they had when the plan was made. */
 bool lm_places_are_as_planned(const lm_places *places, const lm_plan *plan);
+/* Whether those tables and lists have the bytes that they had then. */
+bool lm_places_rules_are_as_planned(const lm_config *config, const lm_plan *plan);
 
 /* The run of `files`, which are by path, that a plan would list as `path`. */
 const lm_input *lm_places_named(const lm_inputs *files, const char *path, int *count);

@@ -136,6 +136,21 @@ lm_status lm_rules_merge(lm_rules *rules, int kept, int copy, lm_error *err) {
     return lm_label_add_all(&to->strata, from->strata, err);
 }
 
+static lm_hash with_file(lm_hash hash, const char *path) {
+    lm_hash own = {0};
+    lm_error ignored; /* It is reported when the rules are read. */
+    return lm_hash_join(hash, path && lm_file_hash(path, &own, &ignored) ? (lm_hash){1} : own);
+}
+
+lm_hash lm_rules_files_hash(const lm_split_settings *splits) {
+    lm_hash hash =
+        with_file(with_file((lm_hash){0}, splits->panoramas.table), splits->subjects.table);
+    for (int split = 0; split < LM_SPLITS; split++)
+        hash = with_file(with_file(hash, splits->panoramas.lists[split]),
+                         splits->subjects.lists[split]);
+    return hash;
+}
+
 void lm_rules_free(lm_rules *rules) {
     for (int i = 0; i < rules->count; i++) {
         json_decref(rules->labels[i].groups);

@@ -42,6 +42,8 @@ lm_status lm_rules_read(lm_rule_scope scope, const lm_inputs *inputs, lm_rules *
 lm_status lm_rules_merge(lm_rules *rules, int kept, int copy, lm_error *err) LM_CHECKED;
 bool lm_rules_stratify_by(const lm_rules *rules, const char *what);
 void lm_rules_free(lm_rules *rules);
+/* Of the bytes of the tables and lists that the settings name. */
+lm_hash lm_rules_files_hash(const lm_split_settings *splits);
 
 /* Adds "kind=text", or with no kind the text alone, to a label's set. */
 lm_status lm_label_add(json_t **set, const char *kind, const char *text, lm_error *err) LM_CHECKED;

@@ -63,6 +63,24 @@ static lm_status compare_inputs(const char *key, const char *kind, const json_t 
     return LM_OK;
 }
 
+/* What the rules of the splits said of inputs that are otherwise the same. */
+static lm_status compare_labels(const char *key, const json_t *stored, const json_t *wanted,
+                                lm_error *err) {
+    static const char *const labels[] = {"groups", "tags", "collection", "split"};
+    const json_t *before = json_object_get(stored, key), *now = json_object_get(wanted, key);
+    for (size_t k = 0; k < LM_COUNT(labels); k++)
+        for (size_t i = 0; i < json_array_size(now); i++) {
+            json_t *was = json_object_get(json_array_get(before, i), labels[k]);
+            json_t *is = json_object_get(json_array_get(now, i), labels[k]);
+            if (was == is || json_equal(was, is))
+                continue;
+            char name[256];
+            snprintf(name, sizeof name, "'%s' of %s", labels[k], path_of(json_array_get(now, i)));
+            return compare(name, was, is, err);
+        }
+    return LM_OK;
+}
+
 static lm_status compare_settings(const json_t *stored, const json_t *wanted, lm_error *err) {
     LM_TRY(compare_member("format", "the format version", stored, wanted, err));
     LM_TRY(compare_member("renderer", "the renderer version", stored, wanted, err));
@@ -89,6 +107,8 @@ lm_status lm_plan_compare(const lm_plan *plan, const json_t *stored, lm_error *e
     LM_TRY(compare_settings(stored, wanted, err));
     LM_TRY(compare_inputs("sources", "source", stored, wanted, err));
     LM_TRY(compare_inputs("subjects", "subject", stored, wanted, err));
+    LM_TRY(compare_labels("sources", stored, wanted, err));
+    LM_TRY(compare_labels("subjects", stored, wanted, err));
     LM_TRY(compare_member("samples", "the number of samples", stored, wanted, err));
     return compare_member("plan", "the plan's hash", stored, wanted, err);
 }
