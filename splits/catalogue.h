@@ -8,6 +8,7 @@
 #include "core/progress.h"
 #include "formats/panorama.h"
 #include "splits/fingerprint.h"
+#include "splits/lighting.h"
 #include "splits/rules.h"
 #include "splits/scenes.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     json_t *groups, *tags; /* lists of texts; sources that share a group are of one scene */
     lm_fingerprint fingerprint;
     /* Only in a catalogue that was built: */
+    lm_lighting_class lighting;
     int input;  /* its label in the catalogue's rules */
     bool fixed; /* a pin, a block or an earlier plan decided its split */
 } lm_source;

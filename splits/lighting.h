@@ -10,7 +10,7 @@
 
 /* Each counts from 0. It has no padding. */
 typedef struct {
-    uint8_t contrast, elevation, colour, unused;
+    uint8_t contrast, elevation, colour;
 } lm_lighting_class;
 
 /* `map` is a repaired RGB lat-long map of any size. */

@@ -35,6 +35,7 @@ static lm_status follow_joins(const lm_placing *placing, lm_error *err) {
 
 lm_status lm_catalogue_settle(lm_catalogue *catalogue, lm_error *err) {
     int count = catalogue->count;
+    bool measured = lm_rules_stratify_by(&catalogue->rules, "lighting");
     LM_AUTO_FREE lm_member *members = lm_alloc(count, sizeof *members);
     if (!members)
         return LM_FAIL_MEMORY(err);
@@ -42,6 +43,10 @@ lm_status lm_catalogue_settle(lm_catalogue *catalogue, lm_error *err) {
         const lm_source *source = &catalogue->sources[i];
         members[i] =
             (lm_member){source->path, source->hash, &catalogue->rules.labels[source->input]};
+        if (measured) {
+            LM_TRY(lm_lighting_tag(source->lighting, &members[i].label->tags, err));
+            LM_TRY(lm_lighting_tag(source->lighting, &members[i].label->strata, err));
+        }
     }
     lm_placing placing = {catalogue, &catalogue->rules, &catalogue->joined, members, count};
     LM_TRY(lm_place(&placing, err));

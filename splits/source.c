@@ -8,7 +8,7 @@
 #include "splits/stamp.h"
 
 /* Raise it when an entry's layout, or the result of decoding, repair or reduction, changes. */
-enum { ENTRY_VERSION = 1 };
+enum { ENTRY_VERSION = 2 };
 
 typedef enum { STAMP, RECORD, PIXELS } entry_kind;
 
@@ -16,7 +16,8 @@ typedef enum { STAMP, RECORD, PIXELS } entry_kind;
 typedef struct {
     lm_size size;
     lm_repairs repairs;
-    int32_t ldr;
+    uint8_t ldr;
+    lm_lighting_class lighting;
     lm_fingerprint fingerprint;
 } record;
 _Static_assert(offsetof(record, fingerprint) + sizeof(lm_fingerprint) == sizeof(record),
@@ -54,6 +55,7 @@ static void apply_record(const record *r, lm_source *source) {
     source->size = r->size;
     source->repairs = r->repairs;
     source->ldr = r->ldr;
+    source->lighting = r->lighting;
     source->fingerprint = r->fingerprint;
 }
 
@@ -74,14 +76,17 @@ bool lm_source_recall(const lm_catalogue *catalogue, const struct stat *facts, l
     return lm_cache_get(catalogue->cache, &entry) && recall_record(catalogue, source);
 }
 
-/* A fingerprint, if one is wanted, is taken at full size, so that no recipe changes a scene. */
+/* A record, if one is wanted, is measured at full size, so that no recipe changes a split. */
 static lm_status decode(const lm_catalogue *catalogue, const lm_source *source, lm_bytes *bytes,
-                        lm_panorama *panorama, lm_fingerprint *print, lm_error *err) {
+                        lm_panorama *panorama, record *r, lm_error *err) {
     lm_panorama_options whole = catalogue->request.panorama;
     whole.max_width = 0;
     LM_TRY(lm_panorama_decode(bytes, source->file, &whole, panorama, err));
-    if (print)
-        LM_TRY(lm_fingerprint_take(&panorama->radiance, print, err));
+    if (r) {
+        *r = (record){panorama->original, panorama->repairs, panorama->ldr};
+        LM_TRY(lm_lighting_classify(&panorama->radiance, &r->lighting, err));
+        LM_TRY(lm_fingerprint_take(&panorama->radiance, &r->fingerprint, err));
+    }
     LM_TRY(lm_panorama_reduce(panorama, catalogue->request.panorama.max_width, err));
     lm_cache_entry entry = pixels_entry(source->hash, panorama);
     lm_cache_put(catalogue->cache, &entry);
@@ -98,8 +103,8 @@ lm_status lm_source_examine(const lm_catalogue *catalogue, const struct stat *fa
     settled &= stat(source->file, &after) == 0 && lm_hash_equal(lm_stamp(&after), lm_stamp(facts));
     if (!recall_record(catalogue, source)) {
         LM_AUTO(lm_panorama) panorama = {0};
-        LM_TRY(decode(catalogue, source, &bytes, &panorama, &source->fingerprint, err));
-        record r = {panorama.original, panorama.repairs, panorama.ldr, source->fingerprint};
+        record r;
+        LM_TRY(decode(catalogue, source, &bytes, &panorama, &r, err));
         lm_cache_entry entry = record_entry(source->hash, &r);
         lm_cache_put(catalogue->cache, &entry);
         apply_record(&r, source);

@@ -204,6 +204,22 @@ def test_strata_get_their_due(rooms, text, seed):
     assert "nothing gives 'tags'" in refusal(rooms, stratify="tags", status=2)
 
 
+def test_measured_lighting_is_balanced(tmp_path):
+    for i, name in enumerate(NAMES):
+        sky = noise(i) * 2.0 ** (i - 10) * ([3, 2, 1] if i % 2 else [1, 1, 1])
+        if i < 5:
+            sky[5, 3 * i] *= 1e5  # at 59 degrees, and fifty times the rest
+        write_pfm(tmp_path / name, sky)
+    for seed in range(3):
+        sources = split(tmp_path, stratify="lighting", val=0.2, test=0.2, seed=seed)
+        for name in ("val", "test"):
+            tags = Counter(tag for path in held(sources, name) for tag in sources[path]["tags"])
+            assert (tags["contrast=hard"], tags["contrast=even"]) == (1, 3)
+    assert {"contrast=hard", "elevation=high"} < set(sources[NAMES[0]]["tags"])
+    assert "colour=neutral" in sources[NAMES[6]]["tags"]
+    assert "colour=amber" in sources[NAMES[7]]["tags"]
+
+
 def test_collections_reach_the_manifest_and_folders_do_not(tmp_path, text):
     made = []
     for place in ("here", "there"):
