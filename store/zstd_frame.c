@@ -12,6 +12,10 @@ enum {
     BLOCK_BYTES = 32768,
     /* A run is at least two 4-byte words. */
     MAX_RUNS = BLOCK_BYTES / 8,
+    /* A decoder copies from so close behind several times more slowly, so a run of LONG_RUN bytes
+     * goes on from this far back as soon as it can. */
+    FAR_DISTANCE = 16 * LM_REPEAT_DISTANCE,
+    LONG_RUN = 2 * FAR_DISTANCE,
     /* A block is Huffman-coded if this many of its literals show at most so many values, which
      * means that it will shrink by a fifth or more. More values trade time for space. */
     PROBES = 256,
@@ -33,9 +37,13 @@ static size_t find_runs(const uint8_t *block, size_t size, ZSTD_Sequence *sequen
             if (in_run) {
                 run_start = at;
             } else {
+                size_t near = at - run_start < LONG_RUN ? at - run_start : FAR_DISTANCE;
                 sequences[count++] = (ZSTD_Sequence){.offset = LM_REPEAT_DISTANCE,
                                                      .litLength = run_start - literals_start,
-                                                     .matchLength = at - run_start};
+                                                     .matchLength = near};
+                if (run_start + near < at)
+                    sequences[count++] = (ZSTD_Sequence){.offset = FAR_DISTANCE,
+                                                         .matchLength = at - run_start - near};
                 literals_start = at;
             }
         }
