@@ -2,7 +2,7 @@
 # make demo       set up, then make and show a small corpus
 # make test       set up, then run every test
 # make bench      set up, then time lightmill beside its peers
-# make lint | format | docs | sanitize | install | clean
+# make lint | format | docs | sanitize | install | wheel | clean
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -47,7 +47,7 @@ SHELL_FILES = $(shell grep -rlIE '^.!/.*sh$$' $(LINTED))
 # Tests need no type annotations.
 TYPED_FILES = $(shell find $(filter-out tests,$(LINTED)) -name '*.py')
 
-.PHONY: all setup venv demo test unit sanitize bench tools lint format docs install clean
+.PHONY: all setup venv demo test unit sanitize bench tools lint format docs install wheel clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -158,6 +158,12 @@ install: all
 	install -d "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
 	sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' api/lightmill.pc.in \
 	    >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/lightmill.pc"
+
+# auditwheel adds the libraries that lightmill links to, so that the wheel needs none installed.
+wheel: venv
+	$(RM) -r $(BUILD)/wheel
+	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/pip wheel -q --no-deps -w $(BUILD)/wheel/bare .
+	PATH="$(abspath $(VENV))/bin:$$PATH" auditwheel repair -w $(BUILD)/wheel $(BUILD)/wheel/bare/*
 
 clean:
 	$(RM) -r $(BUILD)
