@@ -1,10 +1,32 @@
 #include "api/call.h"
 
+#include <stdlib.h>
+
 #include "core/version.h"
+
+_Static_assert((int)LIGHTMILL_MAX_RANK == (int)LM_MAX_RANK, "the two limits must agree");
 
 lm_error *lm_api_error(void) {
     static _Thread_local lm_error last;
     return &last;
+}
+
+lm_status lm_api_take_texts(const char *const *list, lm_texts *texts, lm_error *err) {
+    static const lm_option option = {.type = LM_OPTION_TEXTS};
+    for (; list && *list; list++)
+        LM_TRY(lm_option_parse(&option, *list, texts, err));
+    return LM_OK;
+}
+
+lightmill_field lm_api_field(const lm_field *field) {
+    lightmill_field given = {field->name,  lm_type_name(field->type), field->meaning,
+                             field->units, field->encoding,           lm_field_rank(field)};
+    memcpy(given.shape, field->shape, sizeof given.shape);
+    return given;
+}
+
+void lightmill_free(void *memory) {
+    free(memory);
 }
 
 const char *lightmill_error(void) {

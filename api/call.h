@@ -3,7 +3,7 @@
 #define LM_API_CALL_H
 
 #include "api/lightmill.h"
-#include "core/error.h"
+#include "store/fields.h"
 
 /* This thread's, which lightmill_error() reads. */
 lm_error *lm_api_error(void);
@@ -12,6 +12,11 @@ lm_error *lm_api_error(void);
 static inline lightmill_status lm_api_status(lm_status status) {
     return (lightmill_status)status;
 }
+
+/* `list` ends with NULL, or is NULL. Its texts are borrowed. */
+lm_status lm_api_take_texts(const char *const *list, lm_texts *texts, lm_error *err) LM_CHECKED;
+/* It borrows the field's texts. */
+lightmill_field lm_api_field(const lm_field *field);
 
 #define LM_REQUIRE(argument, err)                                                                  \
     do {                                                                                           \

@@ -4,13 +4,6 @@
 #include "gen/phone/coverage.h"
 #include "gen/recipes/lighting.h"
 
-static lm_status take_texts(const char *const *list, lm_texts *texts, lm_error *err) {
-    static const lm_option option = {.type = LM_OPTION_TEXTS};
-    for (; list && *list; list++)
-        LM_TRY(lm_option_parse(&option, *list, texts, err));
-    return LM_OK;
-}
-
 static lm_status coverage(const char *name, const char *const *set, double *solid_angle,
                           double *anchors, lm_error *err) {
     LM_REQUIRE(name, err);
@@ -19,7 +12,7 @@ static lm_status coverage(const char *name, const char *const *set, double *soli
     lm_texts changes = {0};
     LM_AUTO(lm_config) config = {0};
     const lm_lighting_settings *settings;
-    LM_TRY(take_texts(set, &changes, err));
+    LM_TRY(lm_api_take_texts(set, &changes, err));
     LM_TRY(lm_config_load(name, changes.items, changes.count, &config, err));
     LM_TRY(lm_lighting_rig_settings(&config, &settings, err));
     lm_coverage found = lm_rig_coverage(&settings->rig, false);
@@ -55,9 +48,9 @@ static lm_status generate(const lightmill_job *job, lm_error *err) {
             job->cache_gigabytes ? fmax(job->cache_gigabytes, 0) : LM_CACHE_GIGABYTES,
         .progress = &progress,
     };
-    LM_TRY(take_texts(job->set, &request.set, err));
-    LM_TRY(take_texts(job->panoramas, &request.panoramas, err));
-    LM_TRY(take_texts(job->subjects, &request.subjects, err));
+    LM_TRY(lm_api_take_texts(job->set, &request.set, err));
+    LM_TRY(lm_api_take_texts(job->panoramas, &request.panoramas, err));
+    LM_TRY(lm_api_take_texts(job->subjects, &request.subjects, err));
     lm_generate_summary summary;
     return lm_generate(&request, &summary, err);
 }

@@ -25,6 +25,8 @@ typedef enum {
 const char *lightmill_version(void);
 /* The message of this thread's last failure. */
 const char *lightmill_error(void);
+/* Releases a text that a function gave you. */
+void lightmill_free(void *memory);
 
 /* Interleaved floats, top row first. An image that you pass in may point to your own memory, and is
  * only read. One that a function fills is yours to release with lightmill_image_free. */
@@ -116,6 +118,50 @@ typedef struct {
 lightmill_status lightmill_generate(const lightmill_job *job);
 /* Writes the manifest once every task has ended. */
 lightmill_status lightmill_finalize(const char *folder, int threads);
+
+enum { LIGHTMILL_MAX_RANK = 4 };
+
+typedef struct {
+    const char *name;
+    const char *type; /* "uint8", "uint16", "int32", "int64" or "float32" */
+    const char *meaning, *units, *encoding;
+    int rank, shape[LIGHTMILL_MAX_RANK]; /* of one sample; a single number has rank 0 */
+} lightmill_field;
+
+/* Chosen fields of one split, read by index. Threads may share one, and so may a forked child. */
+typedef struct lightmill_corpus lightmill_corpus;
+
+typedef struct {
+    const char *path;          /* of a corpus, a mixture or one shard */
+    const char *split;         /* NULL for "train" */
+    const char *const *fields; /* names, or patterns with `*`; NULL for all */
+    int open_files;            /* at most; 0 for 256, or a quarter of the process's limit */
+    bool lazy;                 /* find a missing shard only when it is read, not at the start */
+} lightmill_selection;
+
+lightmill_status lightmill_corpus_open(const lightmill_selection *selection,
+                                       lightmill_corpus **corpus);
+void lightmill_corpus_close(lightmill_corpus *corpus);
+
+typedef struct {
+    int64_t length; /* samples in an epoch */
+    int members;    /* corpora in a mixture; 0 if it is not one */
+    int field_count;
+    const lightmill_field *fields; /* they last until the corpus is closed */
+} lightmill_contents;
+
+lightmill_contents lightmill_corpus_contents(const lightmill_corpus *corpus);
+/* The corpus.json of a mixture's member, or with 0 of a corpus. Release it with lightmill_free. */
+lightmill_status lightmill_corpus_manifest(const lightmill_corpus *corpus, int member, char **json);
+/* `values` has, for each field, room for `count` samples end to end. A corpus is in its stored
+ * order; a mixture's training split is drawn anew in each epoch. `threads` is 0 for every core. */
+lightmill_status lightmill_corpus_read(lightmill_corpus *corpus, int64_t epoch,
+                                       const int64_t *indices, int64_t count, void *const *values,
+                                       int threads);
+/* Replaces each of `count` places in an epoch with the index that a shuffle of 0 to `length` - 1
+ * has there. It keeps no table, so an epoch of any length may start anywhere. */
+lightmill_status lightmill_shuffle(int64_t seed, int64_t epoch, int64_t length, int64_t *indices,
+                                   int64_t count);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

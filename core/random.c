@@ -41,3 +41,23 @@ double lm_distribution_draw(const lm_distribution *d, lm_random random) {
         return d->values[0];
     }
 }
+
+/* A Feistel network shuffles the next power of four, and is repeated until it lands in range. */
+int64_t lm_random_shuffled(lm_random key, int64_t count, int64_t index) {
+    enum { ROUNDS = 8 };
+    int half = 2;
+    while ((uint64_t)count > UINT64_C(1) << 2 * half)
+        half++;
+    uint64_t mask = (UINT64_C(1) << half) - 1, value = index;
+    do {
+        uint64_t left = value >> half, right = value & mask;
+        for (uint64_t round = 0; round < ROUNDS; round++) {
+            lm_random stream = {key.key, right * ROUNDS + round};
+            uint64_t next = left ^ (lm_random_bits(&stream) & mask);
+            left = right;
+            right = next;
+        }
+        value = left << half | right;
+    } while (value >= (uint64_t)count);
+    return (int64_t)value;
+}

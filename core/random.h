@@ -37,6 +37,8 @@ static inline int lm_random_below(lm_random *random, int count) {
     return (int)(lm_random_unit(random) * count);
 }
 double lm_random_normal(lm_random *random);
+/* What a shuffle of 0 to `count` - 1 has at `index`. It needs no table. */
+int64_t lm_random_shuffled(lm_random key, int64_t count, int64_t index);
 
 enum { LM_MAX_CHOICES = 32 };
 

@@ -61,6 +61,9 @@ typedef struct {
     int64_t row;
 } lm_corpus_row;
 
+/* Sample `position` of a member's split, in its stored order. */
+lm_corpus_row lm_corpus_stored(const lm_corpus *corpus, int member, lm_split split,
+                               int64_t position);
 /* How many samples one epoch of this split has. */
 int64_t lm_corpus_length(const lm_corpus *corpus, lm_split split);
 /* Sample `index` of an epoch, where 0 <= index < the length and 0 <= epoch < 2^31. It is a pure

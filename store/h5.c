@@ -26,6 +26,19 @@ void lm_h5_unlock(const int *locked __attribute__((unused))) {
     pthread_mutex_unlock(&lock);
 }
 
+static void hold_for_fork(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void release_after_fork(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+/* Else a child could inherit the lock held, and HDF5 in the middle of a call. */
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(hold_for_fork, release_after_fork, release_after_fork);
+}
+
 void lm_h5_free(lm_h5 *handle) {
     if (*handle > 0)
         H5Idec_ref(*handle);

@@ -1,12 +1,20 @@
 """Training data for lighting estimation, portrait matting and relighting, as NumPy arrays."""
 
 from ._library import version as __version__
+from .corpus import Corpus
 from .errors import DataError, Error, ResourceError, UsageError
+from .fields import Batch, Field, Sample
+from .sampler import Sampler
 
 __all__ = [
+    "Batch",
+    "Corpus",
     "DataError",
     "Error",
+    "Field",
     "ResourceError",
+    "Sample",
+    "Sampler",
     "UsageError",
     "__version__",
 ]

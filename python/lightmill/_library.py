@@ -1,16 +1,20 @@
 """The C library, and the means to call it. ctypes releases the GIL for every call."""
 
 import ctypes
+import multiprocessing
 import os
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import NDArray
+
 from .errors import DataError, Error, ResourceError, UsageError
 
 PathLike = str | os.PathLike[str]
 
+_MOST_THREADS = 4096
 # By lightmill_status.
 _ERRORS = {1: DataError, 2: UsageError, 3: ResourceError}
 
@@ -71,3 +75,17 @@ def texts(values: PathLike | Iterable[PathLike] | None) -> "ctypes.Array[ctypes.
         values = [values]
     items = [text(value) for value in values or ()]
     return (ctypes.c_char_p * (len(items) + 1))(*items)
+
+
+def address(array: NDArray[Any]) -> int:
+    """Of an array's first value. The caller keeps the array alive."""
+    return array.ctypes.data
+
+
+def thread_count(threads: int | None) -> int:
+    """As the C API takes it. By default every core, but one in a worker, which has siblings."""
+    if threads is None:
+        return 1 if multiprocessing.parent_process() else 0
+    if not 0 <= threads <= _MOST_THREADS:
+        raise UsageError(f"threads is 1 to {_MOST_THREADS}, or 0 for every core, not {threads}")
+    return threads
