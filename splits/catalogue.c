@@ -104,6 +104,7 @@ static lm_status keep_good(lm_catalogue *catalogue, lm_error *err) {
     return LM_OK;
 }
 
+/* Moves the copies past the end of the sources, each with the `input` of the one that stays. */
 static lm_status drop_copies(lm_catalogue *catalogue, lm_error *err) {
     lm_status status = LM_OK;
     lm_source *sources = catalogue->sources;
@@ -116,9 +117,11 @@ static lm_status drop_copies(lm_catalogue *catalogue, lm_error *err) {
             if (!status)
                 status = lm_rules_merge(&catalogue->rules, sources[kept - 1].input,
                                         sources[i].input, err);
-            free(sources[i].file);
+            sources[i].input = sources[kept - 1].input;
         } else {
+            lm_source displaced = sources[kept];
             sources[kept++] = sources[i];
+            sources[i] = displaced;
         }
     catalogue->count = kept;
     qsort(sources, kept, sizeof *sources, by_path);
@@ -147,23 +150,44 @@ static void note_repairs(const lm_catalogue *catalogue) {
                          lm_plural(holes));
 }
 
-static lm_status find_scenes(lm_catalogue *catalogue, lm_error *err) {
-    lm_scene_search search = {catalogue->cache, catalogue->request.threads,
-                              catalogue->request.progress};
+/* A copy's name may be the only one that tells of a series. */
+static lm_status find_scenes(lm_catalogue *catalogue, int copies, int inputs, lm_error *err) {
+    const lm_source *sources = catalogue->sources, *dropped = sources + catalogue->count;
+    LM_AUTO_FREE lm_source_name *aliases = lm_alloc(copies, sizeof *aliases);
+    LM_AUTO_FREE int *source_of = lm_alloc(inputs, sizeof *source_of);
+    if (!aliases || !source_of)
+        return LM_FAIL_MEMORY(err);
+    for (int i = 0; i < catalogue->count; i++)
+        source_of[sources[i].input] = i;
+    for (int i = 0; i < copies; i++)
+        aliases[i] = (lm_source_name){dropped[i].path, source_of[dropped[i].input]};
+    const lm_catalogue_request *request = &catalogue->request;
+    lm_scene_search search = {catalogue->cache, request->threads, request->progress, aliases,
+                              copies};
     LM_TRY(lm_scenes_create(catalogue->count, &catalogue->joined, err));
-    return lm_scenes_find(catalogue->sources, &search, &catalogue->joined, err);
+    return lm_scenes_find(sources, &search, &catalogue->joined, err);
+}
+
+static lm_status unite(lm_catalogue *catalogue, int inputs, lm_error *err) {
+    int files = catalogue->count;
+    lm_status status = drop_copies(catalogue, err);
+    if (!status)
+        status = find_scenes(catalogue, files - catalogue->count, inputs, err);
+    for (int i = catalogue->count; i < files; i++)
+        free(catalogue->sources[i].file);
+    return status;
 }
 
 static lm_status build(lm_catalogue *catalogue, lm_error *err) {
     const lm_catalogue_request *request = &catalogue->request;
     LM_TRY(lm_splits_check(&request->splits, err));
     LM_TRY(find_sources(catalogue, err));
+    int inputs = catalogue->count;
     LM_TRY(lm_cache_open(request->cache, request->cache_gigabytes, &catalogue->cache, err));
     LM_TRY(keep_good(catalogue, err));
     lm_cache_report(catalogue->cache, request->progress);
-    LM_TRY(drop_copies(catalogue, err));
+    LM_TRY(unite(catalogue, inputs, err));
     note_repairs(catalogue);
-    LM_TRY(find_scenes(catalogue, err));
     return lm_catalogue_settle(catalogue, err);
 }
 

@@ -13,8 +13,9 @@ enum {
     /* The logarithm is taken on a grid finer than the rows, so that a sun fills little of one. */
     WIDTH = 128,
     HEIGHT = 2 * ROWS,
-    SKIPPED = 4, /* rows of the grid above the first */
-    REACH = 12,  /* of a blur, in cells */
+    SKIPPED = 4,    /* rows of the grid above the first */
+    NARROWEST = 16, /* fewer texels than this match by chance */
+    REACH = 12,     /* of a blur, in cells */
 };
 
 /* Below this share of the level lie noise and the first codes of an 8-bit copy. */
@@ -54,6 +55,32 @@ static void reduce_row(const lm_image *map, int y, float *restrict sums, float (
             for (int c = 0; c < 3; c++)
                 cells[x][c] += weight * sums[3 * column + c];
         }
+}
+
+static bool corners_are_valid(const lm_panorama *panorama, int x, int y) {
+    int64_t width = panorama->radiance.width, height = panorama->radiance.height;
+    int64_t columns[] = {x * width / WIDTH, ((x + 1) * width - 1) / WIDTH};
+    int64_t lines[] = {(SKIPPED + y) * height / (WIDTH / 2),
+                       ((SKIPPED + y + 1) * height - 1) / (WIDTH / 2)};
+    bool valid = true;
+    for (int i = 0; i < 4; i++)
+        valid &= panorama->valid[lines[i / 2] * width + columns[i % 2]];
+    return valid;
+}
+
+/* A tripod hole has one shape in every picture from a rig, so its fill becomes the row's mean. */
+static void blank_hole(const lm_panorama *panorama, int y, float (*cells)[3]) {
+    bool valid[WIDTH];
+    int count = 0;
+    for (int x = 0; x < WIDTH; x++)
+        count += valid[x] = corners_are_valid(panorama, x, y);
+    for (int c = 0; c < 3; c++) {
+        double sum = 0;
+        for (int x = 0; x < WIDTH; x++)
+            sum += valid[x] || !count ? cells[x][c] : 0;
+        for (int x = 0; x < WIDTH; x++)
+            cells[x][c] = valid[x] ? cells[x][c] : (float)(sum / (count ? count : WIDTH));
+    }
 }
 
 static int8_t stops(double ratio, int steps) {
@@ -184,13 +211,34 @@ static double independent_rows(const lm_fingerprint *print) {
     return trace * trace / squares;
 }
 
-lm_status lm_fingerprint_take(const lm_image *map, lm_fingerprint *print, lm_error *err) {
+/* The effective number of waves. A smooth sky has few, however its rows differ. */
+static double strong_waves(const lm_fingerprint *print) {
+    double sum = 0, squares = 0;
+    for (int k = 0; k < WAVES; k++) {
+        double energy = 0;
+        for (int y = 0; y < ROWS; y++)
+            for (int part = 0; part < 2; part++)
+                energy += print->waves[y][part][k] * print->waves[y][part][k];
+        sum += energy;
+        squares += energy * energy;
+    }
+    return sum * sum / squares;
+}
+
+lm_status lm_fingerprint_take(const lm_panorama *panorama, lm_fingerprint *print, lm_error *err) {
+    const lm_image *map = &panorama->radiance;
+    *print = (lm_fingerprint){0};
+    if (map->width < NARROWEST)
+        return LM_OK;
     LM_AUTO_FREE workspace *w = lm_alloc_zeroed(1, sizeof *w);
     LM_AUTO_FREE float *sums = lm_alloc(map->width, 3 * sizeof *sums);
     if (!w || !sums)
         return LM_FAIL_MEMORY(err);
-    for (int y = 0; y < HEIGHT; y++)
+    for (int y = 0; y < HEIGHT; y++) {
         reduce_row(map, y, sums, w->grid[y]);
+        if (panorama->repairs.hole)
+            blank_hole(panorama, y, w->grid[y]);
+    }
     balance(w, print);
     find_contrast(w);
     double covered = coverage(w);
@@ -204,7 +252,8 @@ lm_status lm_fingerprint_take(const lm_image *map, lm_fingerprint *print, lm_err
         for (int part = 0; part < 2; part++)
             for (int k = 0; k < WAVES; k++)
                 print->waves[y][part][k] = (int8_t)lroundf(w->waves[y][part][k] * (127 / largest));
-    double detail = independent_rows(print) * fmin(covered / COVERED, 1);
+    double detail =
+        fmin(independent_rows(print), strong_waves(print) / 2) * fmin(covered / COVERED, 1);
     print->detail = (uint8_t)lround(LM_DETAIL_STEPS * detail);
     return LM_OK;
 }

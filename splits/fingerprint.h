@@ -3,10 +3,10 @@
 #ifndef LM_SPLITS_FINGERPRINT_H
 #define LM_SPLITS_FINGERPRINT_H
 
-#include "core/image.h"
+#include "formats/panorama.h"
 
 /* Raise it when a fingerprint, or the way that two are compared, changes. */
-#define LM_FINGERPRINT_VERSION 1
+#define LM_FINGERPRINT_VERSION 2
 
 /* Rows run from 79 degrees above the horizon to 56 below, which leaves out a tripod or a logo. */
 enum { LM_FINGERPRINT_ROWS = 24, LM_FINGERPRINT_WAVES = 16 };
@@ -23,7 +23,8 @@ typedef struct {
     uint8_t detail;
 } lm_fingerprint;
 
-/* `map` is a repaired RGB lat-long map of any size. The result is the same on every processor. */
-lm_status lm_fingerprint_take(const lm_image *map, lm_fingerprint *print, lm_error *err) LM_CHECKED;
+/* The result is the same on every processor. */
+lm_status lm_fingerprint_take(const lm_panorama *panorama, lm_fingerprint *print,
+                              lm_error *err) LM_CHECKED;
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "splits/cache.h"
 #include "splits/pairing.h"
-#include "splits/series.h"
 
 /* Fewer are compared as quickly as they are looked up. */
 enum { WORTH_REMEMBERING = 256 };
@@ -74,6 +73,18 @@ static lm_hash key_of(const lm_source *sources, int count) {
     return key;
 }
 
+static lm_status join_names(const lm_source *sources, const lm_scene_search *search,
+                            lm_scenes *scenes, lm_error *err) {
+    int count = scenes->count + search->alias_count;
+    LM_AUTO_FREE lm_source_name *names = lm_alloc(count, sizeof *names);
+    if (!names)
+        return LM_FAIL_MEMORY(err);
+    for (int i = 0; i < count; i++)
+        names[i] = i < scenes->count ? (lm_source_name){sources[i].path, i}
+                                     : search->aliases[i - scenes->count];
+    return lm_series_join(names, count, scenes, err);
+}
+
 lm_status lm_scenes_find(const lm_source *sources, const lm_scene_search *search, lm_scenes *scenes,
                          lm_error *err) {
     int count = scenes->count;
@@ -92,5 +103,5 @@ lm_status lm_scenes_find(const lm_source *sources, const lm_scene_search *search
             lm_scenes_join(scenes, (lm_join){firsts[numbers[i]], i, LM_JOIN_COPY});
         else
             firsts[seen++] = i;
-    return lm_series_join(sources, scenes, err);
+    return join_names(sources, search, scenes, err);
 }

@@ -12,9 +12,10 @@ enum {
     /* A Laval panorama takes this many exposures, and is named after the first. */
     EXPOSURES = 42,
     NEAR_FRAMES = 12,
-    /* The cameras' counters went round many times, so unrelated frames lie close together, and
-     * joining them all would make one scene of the whole dataset. */
-    MOST_NEAR = 32,
+    /* The cameras' counters went round many times. So in a crowd unrelated frames lie close
+     * together, and joining them all would make one scene of the whole dataset. */
+    CROWD = 128,
+    LONGEST_RUN = 32,
 };
 
 typedef struct {
@@ -34,10 +35,10 @@ static int by_key(const void *first, const void *second) {
     return order ? order : a->source - b->source;
 }
 
-static int parse_names(const lm_source *sources, int count, name_parser *parse, entry *entries) {
+static int parse_names(const lm_source_name *names, int count, name_parser *parse, entry *entries) {
     int kept = 0;
     for (int i = 0; i < count; i++) {
-        entry e = {.name = lm_path_name(sources[i].path), .source = i};
+        entry e = {.name = lm_path_name(names[i].path), .source = names[i].source};
         const char *dot = strrchr(e.name, '.');
         size_t length = dot ? (size_t)(dot - e.name) : strlen(e.name);
         if (length >= LONGEST_KEY)
@@ -109,28 +110,46 @@ static bool parse_frame(entry *e) {
     return hashed || strcmp(key, "9c4a") == 0 || strcmp(key, "ag8a") == 0;
 }
 
-/* Joins the frames that lie `gap` apart, unless that makes a scene of more than `most`. */
-static void join_frames(const entry *entries, int count, int gap, int most, lm_scenes *scenes) {
-    const entry *before = entries;
-    for (const entry *e = entries; e < entries + count; e++) {
-        while (strcmp(before->key, e->key) != 0 || before->number < e->number - gap)
+/* Joins the files of one frame, keeps one entry for each, and gives how many that leaves. */
+static int join_twins(entry *entries, int count, lm_scenes *scenes) {
+    int kept = 0;
+    for (const entry *e = entries; e < entries + count; e++)
+        if (kept && entries[kept - 1].number == e->number && !strcmp(entries[kept - 1].key, e->key))
+            lm_scenes_join(scenes, (lm_join){entries[kept - 1].source, e->source, LM_JOIN_FRAMES});
+        else
+            entries[kept++] = *e;
+    return kept;
+}
+
+/* Joins the frames that lie `gap` apart, unless that makes a run of more than `most`. */
+static void join_runs(const entry *frames, int gap, int most, lm_scenes *runs) {
+    for (int i = 0, before = 0; i < runs->count; i++) {
+        while (strcmp(frames[before].key, frames[i].key) != 0 ||
+               frames[before].number < frames[i].number - gap)
             before++;
-        int size = scenes->sizes[lm_scenes_root(scenes, before->source)] +
-                   scenes->sizes[lm_scenes_root(scenes, e->source)];
-        if (before->number == e->number - gap && size <= most)
-            lm_scenes_join(scenes, (lm_join){before->source, e->source, LM_JOIN_FRAMES});
+        int size = runs->sizes[lm_scenes_root(runs, before)] + runs->sizes[lm_scenes_root(runs, i)];
+        if (frames[before].number == frames[i].number - gap && size <= most)
+            lm_scenes_join(runs, (lm_join){before, i, LM_JOIN_FRAMES});
     }
 }
 
-lm_status lm_series_join(const lm_source *sources, lm_scenes *scenes, lm_error *err) {
-    LM_AUTO_FREE entry *entries = lm_alloc(scenes->count, sizeof *entries);
+/* Runs depend on the frames alone, so two corpora of the same files agree with their mixture. */
+static lm_status join_frames(entry *entries, int count, lm_scenes *scenes, lm_error *err) {
+    LM_AUTO(lm_scenes) runs = {0};
+    LM_TRY(lm_scenes_create(join_twins(entries, count, scenes), &runs, err));
+    join_runs(entries, EXPOSURES, runs.count, &runs);
+    for (int gap = 1; gap <= NEAR_FRAMES; gap++)
+        join_runs(entries, gap, runs.count > CROWD ? LONGEST_RUN : CROWD, &runs);
+    for (const lm_join *join = runs.joins; join < runs.joins + runs.join_count; join++)
+        lm_scenes_join(scenes, (lm_join){entries[join->first].source, entries[join->second].source,
+                                         LM_JOIN_FRAMES});
+    return LM_OK;
+}
+
+lm_status lm_series_join(const lm_source_name *names, int count, lm_scenes *scenes, lm_error *err) {
+    LM_AUTO_FREE entry *entries = lm_alloc(count, sizeof *entries);
     if (!entries)
         return LM_FAIL_MEMORY(err);
-    join_series(entries, parse_names(sources, scenes->count, parse_series, entries), scenes);
-    int count = parse_names(sources, scenes->count, parse_frame, entries);
-    join_frames(entries, count, 0, INT32_MAX, scenes);
-    join_frames(entries, count, EXPOSURES, INT32_MAX, scenes);
-    for (int gap = 1; gap <= NEAR_FRAMES; gap++)
-        join_frames(entries, count, gap, MOST_NEAR, scenes);
-    return LM_OK;
+    join_series(entries, parse_names(names, count, parse_series, entries), scenes);
+    return join_frames(entries, parse_names(names, count, parse_frame, entries), scenes, err);
 }

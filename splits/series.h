@@ -2,9 +2,15 @@
 #ifndef LM_SPLITS_SERIES_H
 #define LM_SPLITS_SERIES_H
 
-#include "splits/catalogue.h"
+#include "splits/scenes.h"
+
+typedef struct {
+    const char *path;
+    int source; /* which may have several names */
+} lm_source_name;
 
 /* Joins Poly Haven's series and Laval's near-consecutive frames. docs/splits.md has the rules. */
-lm_status lm_series_join(const lm_source *sources, lm_scenes *scenes, lm_error *err) LM_CHECKED;
+lm_status lm_series_join(const lm_source_name *names, int count, lm_scenes *scenes,
+                         lm_error *err) LM_CHECKED;
 
 #endif

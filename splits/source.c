@@ -85,7 +85,7 @@ static lm_status decode(const lm_catalogue *catalogue, const lm_source *source, 
     if (r) {
         *r = (record){panorama->original, panorama->repairs, panorama->ldr};
         LM_TRY(lm_lighting_classify(&panorama->radiance, &r->lighting, err));
-        LM_TRY(lm_fingerprint_take(&panorama->radiance, &r->fingerprint, err));
+        LM_TRY(lm_fingerprint_take(panorama, &r->fingerprint, err));
     }
     LM_TRY(lm_panorama_reduce(panorama, catalogue->request.panorama.max_width, err));
     lm_cache_entry entry = pixels_entry(source->hash, panorama);
