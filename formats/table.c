@@ -7,6 +7,7 @@
 #include "core/text.h"
 
 #define SEPARATORS "\t;|, "
+#define BLANKS " \t\n"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 typedef struct {
@@ -64,18 +65,10 @@ static bool take_quoted(reading *r) {
     return true;
 }
 
-static int blank_length(const char *at) {
-    return *at && strchr(" \t\n", *at) ? 1 : strncmp(at, NO_BREAK_SPACE, 2) == 0 ? 2 : 0;
-}
-
 static char *trim(char *text) {
-    while (blank_length(text))
-        text += blank_length(text);
-    char *end = text;
-    for (char *at = text; *at; at += LM_MAX(blank_length(at), 1))
-        if (!blank_length(at))
-            end = at + 1;
-    *end = '\0';
+    text += strspn(text, BLANKS);
+    for (char *end = text + strlen(text); end > text && strchr(BLANKS, end[-1]);)
+        *--end = '\0';
     return text;
 }
 
@@ -125,7 +118,7 @@ static lm_status take_rows(reading *r, lm_error *err) {
     return LM_OK;
 }
 
-/* Leaves each line ending in one '\n', with no byte-order mark. */
+/* Leaves each line ending in one '\n', with no byte-order mark and only plain spaces. */
 static lm_status clean_lines(const char *path, const lm_bytes *bytes, lm_error *err) {
     if (memchr(bytes->data, 0, bytes->size))
         return LM_FAIL(err, LM_BAD_DATA, "%s: not text in UTF-8; save it as \"CSV UTF-8\"", path);
@@ -136,9 +129,11 @@ static lm_status clean_lines(const char *path, const lm_bytes *bytes, lm_error *
         if (!checked)
             return LM_FAIL(err, LM_BAD_DATA, "%s:%d: not text in UTF-8; save it as \"CSV UTF-8\"",
                            path, number);
-        size_t length = strlen(line);
-        memmove(out, line, length);
-        out += length;
+        for (; *line; line++) {
+            bool unbreakable = strncmp(line, NO_BREAK_SPACE, 2) == 0;
+            *out++ = (char)(unbreakable ? ' ' : *line);
+            line += unbreakable;
+        }
         if (*text)
             *out++ = '\n';
     }

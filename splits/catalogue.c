@@ -36,7 +36,8 @@ static lm_status find_sources(lm_catalogue *catalogue, lm_error *err) {
     if (!inputs.count)
         return LM_FAIL(err, LM_BAD_USAGE, "no panoramas were named; give a folder, file or list");
     const lm_catalogue_request *request = &catalogue->request;
-    lm_rule_scope scope = {&request->splits, request->collections, .progress = request->progress};
+    lm_rule_scope scope = {&request->splits, request->collections, false, request->progress,
+                           request->comparing};
     LM_TRY(lm_rules_read(scope, &inputs, &catalogue->rules, err));
     catalogue->sources = lm_alloc(inputs.count, sizeof *catalogue->sources);
     if (!catalogue->sources)

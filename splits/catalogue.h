@@ -55,7 +55,8 @@ typedef struct {
     /* In [0, 1): how far along the new files to begin. Processes that share a cache and begin apart
      * find most of them decoded by each other. */
     double lead;
-    const lm_collection *collections; /* as in lm_rule_scope */
+    const lm_collection *collections; /* these two as in lm_rule_scope */
+    bool comparing;
 } lm_catalogue_request;
 
 #define LM_CACHE_GIGABYTES 20

@@ -37,29 +37,14 @@ lm_status lm_overlap_add_corpus(lm_overlap *overlap, const char *folder, const j
     return lm_fingerprints_read(folder, added, count, err);
 }
 
-/* Joins `source` to the first that came with this key. */
-static lm_status join_by_key(json_t *firsts, const char *key, int source, lm_scenes *scenes,
-                             lm_error *err) {
-    const json_t *first = json_object_get(firsts, key);
-    if (first)
-        lm_scenes_join(scenes, (lm_join){(int)json_integer_value(first), source, LM_JOIN_GROUP});
-    else if (!key || json_object_set_new_nocheck(firsts, key, json_integer(source)) != 0)
-        return LM_FAIL_MEMORY(err);
-    return LM_OK;
-}
-
 static lm_status join_as_told(const lm_overlap *overlap, lm_scenes *scenes, lm_error *err) {
     json_auto_t *numbers = json_object();
     json_auto_t *groups = json_object();
     for (int i = 0; i < overlap->count; i++) {
         const lm_source *source = &overlap->sources[i];
         LM_AUTO_FREE char *number = lm_format("%d %d", overlap->sets[i], source->scene);
-        LM_TRY(join_by_key(numbers, number, i, scenes, err));
-        for (size_t k = 0; k < json_array_size(source->groups); k++) {
-            const char *name = json_string_value(json_array_get(source->groups, k));
-            if (name)
-                LM_TRY(join_by_key(groups, name, i, scenes, err));
-        }
+        LM_TRY(lm_scenes_join_by_key(scenes, numbers, number, i, err));
+        LM_TRY(lm_scenes_join_by_keys(scenes, groups, source->groups, i, err));
     }
     return LM_OK;
 }

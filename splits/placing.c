@@ -1,27 +1,12 @@
 #include "splits/placing.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "core/geometry.h"
 #include "splits/assign.h"
 #include "splits/blocks.h"
+#include "splits/placing_steps.h"
 #include "splits/roll.h"
-#include "splits/source.h"
-
-enum { SET_ASIDE = -1 };
-
-/* What a group's members demand: for each split, one that is fixed there, and one pinned to it. */
-typedef struct {
-    const lm_member *fixed[LM_SPLITS], *pinned[LM_SPLITS];
-    bool grown; /* it has a member that no earlier plan placed */
-    int slot;   /* among the groups that keep a member, from 1 */
-    int number; /* from 1 */
-} demands;
-
-static const char *group_noun(const lm_placing *p) {
-    return p->rules->scope.subjects ? "person" : "scene";
-}
 
 static const char *text_of(const json_t *record, const char *key) {
     const char *text = json_string_value(json_object_get(record, key));
@@ -32,20 +17,13 @@ static int recorded_group(const lm_placing *p, const lm_member *member) {
     return (int)json_integer_value(json_object_get(member->record, group_noun(p)));
 }
 
-/* Gives the first member that had this key, or else -1. */
-static lm_status meet(json_t *firsts, const char *key, int member, int *first, lm_error *err) {
-    const json_t *known = json_object_get(firsts, key);
-    *first = known ? (int)json_integer_value(known) : -1;
-    return known || !json_object_set_new(firsts, key, json_integer(member)) ? LM_OK
-                                                                            : LM_FAIL_MEMORY(err);
-}
-
 static lm_status recall(lm_placing *p, lm_error *err) {
     const json_t *records = json_object_get(p->catalogue->request.placed,
                                             p->rules->scope.subjects ? "subjects" : "sources");
     json_auto_t *by_hash = json_object();
-    for (int i = 0, same; records && i < p->count; i++)
-        LM_TRY(meet(by_hash, lm_hash_format(p->members[i].hash).text, i, &same, err));
+    for (int i = 0; records && i < p->count; i++)
+        if (json_object_set_new(by_hash, lm_hash_format(p->members[i].hash).text, json_integer(i)))
+            return LM_FAIL_MEMORY(err);
     for (; p->kept < (int)json_array_size(records); p->kept++) {
         const json_t *record = json_array_get(records, p->kept);
         const json_t *found = json_object_get(by_hash, text_of(record, "hash"));
@@ -58,37 +36,24 @@ static lm_status recall(lm_placing *p, lm_error *err) {
         member->record = record;
         member->index = p->kept;
         member->fixed = true;
-        while (member->split < LM_TEST &&
-               strcmp(lm_split_name(member->split), text_of(record, "split")) != 0)
-            member->split++;
-    }
-    return LM_OK;
-}
-
-static lm_status join_by(const lm_placing *p, json_t *firsts, const json_t *keys, int member,
-                         lm_error *err) {
-    for (size_t i = 0; i < json_array_size(keys); i++) {
-        int first;
-        LM_TRY(meet(firsts, json_string_value(json_array_get(keys, i)), member, &first, err));
-        if (first >= 0)
-            lm_scenes_join(p->joined, (lm_join){first, member, LM_JOIN_GROUP});
+        lm_split_parse(text_of(record, "split"), &member->split);
     }
     return LM_OK;
 }
 
 static lm_status join_groups(lm_placing *p, lm_error *err) {
-    json_auto_t *firsts = json_object();
+    json_auto_t *named = json_object();
+    json_auto_t *numbered = json_object();
     for (int i = 0; i < p->count; i++) {
         const lm_member *member = &p->members[i];
-        json_auto_t *others = NULL;
-        LM_TRY(member->person ? lm_label_add(&others, "person", member->person, err) : LM_OK);
-        LM_TRY(lm_label_add_all(&others, json_object_get(member->record, "groups"), err));
+        json_auto_t *groups = NULL;
+        LM_TRY(member->person ? lm_label_add(&groups, "person", member->person, err) : LM_OK);
+        LM_TRY(lm_label_add_all(&groups, json_object_get(member->record, "groups"), err));
+        LM_TRY(lm_label_add_all(&groups, member->label->groups, err));
+        LM_TRY(lm_scenes_join_by_keys(p->joined, named, groups, i, err));
         char number[16];
         snprintf(number, sizeof number, "%d", recorded_group(p, member));
-        /* No cell of a table starts with a blank. */
-        LM_TRY(member->record ? lm_label_add(&others, " ", number, err) : LM_OK);
-        LM_TRY(join_by(p, firsts, member->label->groups, i, err));
-        LM_TRY(join_by(p, firsts, others, i, err));
+        LM_TRY(member->record ? lm_scenes_join_by_key(p->joined, numbered, number, i, err) : LM_OK);
     }
     LM_AUTO_FREE int *numbers = lm_alloc(p->count, sizeof *numbers);
     if (!numbers)
@@ -97,22 +62,6 @@ static lm_status join_groups(lm_placing *p, lm_error *err) {
     for (int i = 0; i < p->count; i++)
         p->members[i].group = numbers[i];
     return LM_OK;
-}
-
-/* Test has the last word: it is what results are compared on. */
-static lm_split highest(unsigned splits) {
-    return splits >> LM_TEST & 1 ? LM_TEST : splits >> LM_VAL & 1 ? LM_VAL : LM_TRAIN;
-}
-
-static lm_split lowest(unsigned splits) {
-    return splits & 1 ? LM_TRAIN : splits >> LM_VAL & 1 ? LM_VAL : LM_TEST;
-}
-
-static unsigned splits_of(const lm_member *const *members) {
-    unsigned splits = 0;
-    for (int split = 0; split < LM_SPLITS; split++)
-        splits |= (members[split] != NULL) << split;
-    return splits;
 }
 
 /* Gives every split that anything is pinned to. */
@@ -129,108 +78,6 @@ static unsigned gather(const lm_placing *p, demands *all) {
         pinned |= member->label->pins;
     }
     return pinned;
-}
-
-/* Each of these says in `why` what stands against a member, and gives whether anything does. */
-
-static bool is_in_gap(const lm_member *member, lm_error *why) {
-    if (member->split == LM_GAP)
-        lm_error_set(why, member->label->frame
-                              ? "it lies in the gap between two blocks"
-                              : "its scene is cut into blocks, and it is no frame");
-    return member->split == LM_GAP;
-}
-
-static bool is_bridge(const lm_placing *p, const demands *d, lm_error *why) {
-    lm_split low = lowest(splits_of(d->fixed)), high = highest(splits_of(d->fixed));
-    if (low < high)
-        lm_error_set(why, "its %s would bridge %s in %s and %s in %s", group_noun(p),
-                     d->fixed[low]->path, lm_split_name(low), d->fixed[high]->path,
-                     lm_split_name(high));
-    return low < high;
-}
-
-static bool is_mispinned(const lm_placing *p, const lm_member *member, const demands *d,
-                         lm_error *why) {
-    unsigned pins = member->label->pins, fixed = splits_of(d->fixed);
-    lm_split split = member->fixed ? member->split : highest(fixed ? fixed : splits_of(d->pinned));
-    bool twice = pins & (pins - 1) && p->rules->settings->conflicts == LM_CONFLICT_REFUSE;
-    if (twice)
-        lm_error_set(why, "it is pinned to both %s and %s", lm_split_name(lowest(pins)),
-                     lm_split_name(highest(pins)));
-    else if (!pins || highest(pins) == split)
-        return false;
-    else if (member->fixed)
-        lm_error_set(why, "it is pinned to %s, but %s has it in %s", lm_split_name(highest(pins)),
-                     member->record ? "the corpus" : "its block", lm_split_name(split));
-    else
-        lm_error_set(why, "it is pinned to %s, but is of one %s with %s in %s",
-                     lm_split_name(highest(pins)), group_noun(p),
-                     (fixed ? d->fixed : d->pinned)[split]->path, lm_split_name(split));
-    return true;
-}
-
-static bool is_unlisted(const lm_placing *p, const lm_member *member, unsigned pinned,
-                        lm_error *why) {
-    bool unlisted = pinned && !member->label->pins && !member->fixed &&
-                    p->rules->settings->unlisted == LM_UNLISTED_ASIDE;
-    if (unlisted)
-        lm_error_set(why, "it is in no list");
-    return unlisted;
-}
-
-typedef struct {
-    lm_roll aside, refused, immovable, parted;
-} verdicts;
-
-static lm_status judge(const lm_placing *p, lm_member *member, const demands *d, unsigned pinned,
-                       verdicts *all, lm_error *err) {
-    lm_error why;
-    if (member->record) {
-        if (is_mispinned(p, member, d, &why))
-            lm_roll_add(&all->immovable, member->path, why.message, "");
-        return LM_OK;
-    }
-    if (!is_in_gap(member, &why) && !is_bridge(p, d, &why) &&
-        !is_unlisted(p, member, pinned, &why)) {
-        if (!is_mispinned(p, member, d, &why))
-            return LM_OK;
-        /* What a corpus already holds is no mistake in the user's lists. */
-        const lm_member *holder = d->fixed[highest(splits_of(d->fixed))];
-        if (p->rules->settings->conflicts == LM_CONFLICT_REFUSE && !(holder && holder->record))
-            lm_roll_add(&all->refused, member->path, why.message, "");
-    }
-    member->index = SET_ASIDE;
-    lm_roll_add(&all->aside, member->path, why.message, "");
-    LM_AUTO_FREE char *reason = lm_source_text(why.message);
-    return reason ? lm_catalogue_skip(p->catalogue, member->path, reason, err)
-                  : LM_FAIL_MEMORY(err);
-}
-
-static lm_status judge_all(const lm_placing *p, const demands *groups, unsigned pinned,
-                           lm_error *err) {
-    verdicts all = {0};
-    const lm_rules *rules = p->rules;
-    for (lm_member *member = p->members; member < p->members + p->count; member++)
-        LM_TRY(judge(p, member, &groups[member->group], pinned, &all, err));
-    if (all.immovable.count)
-        return LM_FAIL(err, LM_BAD_DATA,
-                       "%s never moves to another split; correct the pins, or make a new corpus:%s",
-                       rules->scope.subjects ? "a corpus's subject" : "a corpus's panorama",
-                       all.immovable.text);
-    if (all.refused.count)
-        return LM_FAIL(err, LM_BAD_DATA,
-                       "%d pin%s would put a %s in two splits; correct the lists, or set "
-                       "%s.conflicts to set_aside, which keeps the side that is held out:%s",
-                       all.refused.count, lm_plural(all.refused.count), group_noun(p), rules->key,
-                       all.refused.text);
-    if (all.aside.count == p->count)
-        return LM_FAIL(err, LM_BAD_DATA, "the rules leave no %s; loosen them:%s", rules->noun,
-                       all.aside.text);
-    if (all.aside.count)
-        lm_progress_note(rules->scope.progress, "set aside %d %s%s:%s", all.aside.count,
-                         rules->noun, lm_plural(all.aside.count), all.aside.text);
-    return LM_OK;
 }
 
 typedef struct {
@@ -308,21 +155,6 @@ static void renumber(lm_placing *p, demands *groups) {
     }
 }
 
-/* Only a rule that was not there at the start can show this, and no extension can mend it. */
-static void note_old_leaks(const lm_placing *p, const demands *groups) {
-    lm_roll leaks = {0};
-    for (const demands *d = groups; d < groups + p->groups; d++) {
-        lm_split low = lowest(splits_of(d->fixed)), high = highest(splits_of(d->fixed));
-        if (!d->grown && low < high)
-            lm_roll_add(&leaks, d->fixed[high]->path, "with ", d->fixed[low]->path);
-    }
-    if (leaks.count)
-        lm_progress_note(p->rules->scope.progress,
-                         "by these rules the corpus already has a %s in two splits, which only a "
-                         "new corpus can mend:%s",
-                         group_noun(p), leaks.text);
-}
-
 lm_status lm_place(lm_placing *p, lm_error *err) {
     LM_TRY(recall(p, err));
     LM_TRY(join_groups(p, err));
@@ -331,9 +163,8 @@ lm_status lm_place(lm_placing *p, lm_error *err) {
     if (!groups)
         return LM_FAIL_MEMORY(err);
     unsigned pinned = gather(p, groups);
-    LM_TRY(judge_all(p, groups, pinned, err));
+    LM_TRY(lm_place_judge(p, groups, pinned, err));
     LM_TRY(share(p, groups, pinned, err));
-    note_old_leaks(p, groups);
     renumber(p, groups);
     return LM_OK;
 }

@@ -30,8 +30,4 @@ typedef struct {
 /* Members that an earlier plan placed come first, in its order; the others keep theirs. */
 lm_status lm_place(lm_placing *placing, lm_error *err) LM_CHECKED;
 
-/* For splits/placing_blocks.c: cuts each sequence of frames into blocks. A frame becomes `fixed`,
- * with a block's split or LM_GAP, and each block a group. The rest of its scene gets LM_GAP. */
-lm_status lm_place_blocks(lm_placing *placing, lm_error *err) LM_CHECKED;
-
 #endif

@@ -5,7 +5,7 @@
 #include "core/geometry.h"
 #include "splits/blocks.h"
 #include "splits/names.h"
-#include "splits/placing.h"
+#include "splits/placing_steps.h"
 
 enum { MOST_DIGITS = 18 };
 

@@ -24,12 +24,24 @@ static lm_status insert(json_t **set, const char *text, lm_error *err) {
     return json_array_insert_new(*set, low, json_string(text)) ? LM_FAIL_MEMORY(err) : LM_OK;
 }
 
+/* In a spreadsheet, nobody sees that one of two cells has a space more. */
+static void squeeze(char *text) {
+    char *out = text;
+    for (const char *at = text; *at;) {
+        size_t blanks = strspn(at, " \t\n");
+        *out++ = (char)(blanks ? ' ' : *at);
+        at += blanks ? blanks : 1;
+    }
+    *out = '\0';
+}
+
 lm_status lm_label_add(json_t **set, const char *kind, const char *text, lm_error *err) {
     LM_AUTO_FREE char *joined = lm_format("%s%s%s", kind ? kind : "", kind ? "=" : "", text);
     LM_AUTO_FREE char *valid = joined ? lm_source_text(joined) : NULL;
     if (!valid)
         return LM_FAIL_MEMORY(err);
     lm_names_fold(valid);
+    squeeze(valid);
     return insert(set, valid, err);
 }
 
@@ -54,6 +66,12 @@ bool lm_stratum_is_column(const lm_rules *rules, const char *what) {
     bool declared = rules->scope.collections && rules->scope.collections->name &&
                     lm_text_distance(what, "collection") == 0;
     return !measured && !declared;
+}
+
+lm_status lm_rules_miss(const lm_rules *rules, lm_status status, const lm_error *err) {
+    if (rules->scope.comparing)
+        lm_progress_note(rules->scope.progress, "%s", err->message);
+    return rules->scope.comparing ? LM_OK : status;
 }
 
 static lm_status check_without_table(const lm_rules *rules, lm_error *err) {
@@ -92,6 +110,8 @@ static lm_status read_named(lm_rules *rules, const lm_inputs *inputs, lm_error *
     if (settings->table || lists[LM_TRAIN] || lists[LM_VAL] || lists[LM_TEST] || frame_names)
         LM_TRY(lm_names_index(inputs, &names, err));
     LM_TRY(settings->table ? lm_rules_table(rules, &names, err) : check_without_table(rules, err));
+    if (rules->scope.comparing)
+        return LM_OK;
     for (int split = 0; split < LM_SPLITS; split++)
         LM_TRY(lists[split] ? lm_rules_list(rules, split, &names, err) : LM_OK);
     for (int i = 0; i < frame_names; i++)

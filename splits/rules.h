@@ -24,6 +24,8 @@ typedef struct {
     const lm_collection *collections; /* NULL; or LM_MAX_COLLECTIONS, the unused without a name */
     bool subjects;
     const lm_progress *progress;
+    /* The inputs are one side of a comparison: only groups count, and a rule need not fit them. */
+    bool comparing;
 } lm_rule_scope;
 
 /* Owns a label for each input. Start it zeroed, and free it even if a call fails. */

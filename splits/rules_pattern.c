@@ -78,26 +78,22 @@ static lm_status add_match(const regex_t *regex, const char *path, lm_label *lab
     return end > group ? lm_label_add(&label->groups, NULL, group, err) : LM_OK;
 }
 
-static lm_status apply(lm_rules *rules, const char *pattern, const lm_inputs *inputs,
-                       lm_error *err) {
+lm_status lm_rules_pattern(lm_rules *rules, const char *pattern, const lm_inputs *inputs,
+                           lm_error *err) {
     regex_t regex;
-    LM_TRY(compile(pattern, &regex, err));
-    lm_status status = LM_OK;
+    lm_status status = compile(pattern, &regex, err);
+    if (status) {
+        lm_error_prefix(err, "%s.patterns: '%s'", rules->key, pattern);
+        return status;
+    }
     int matches = 0;
     for (int i = 0; i < rules->count && !status; i++)
         status = add_match(&regex, inputs->items[i].path, &rules->labels[i], &matches, err);
     regfree(&regex);
     if (status || matches)
         return status;
-    return LM_FAIL(err, LM_BAD_USAGE,
-                   "it fits no %s; write a regular expression for paths such as '%s'", rules->noun,
-                   inputs->items->path);
-}
-
-lm_status lm_rules_pattern(lm_rules *rules, const char *pattern, const lm_inputs *inputs,
-                           lm_error *err) {
-    lm_status status = apply(rules, pattern, inputs, err);
-    if (status)
-        lm_error_prefix(err, "%s.patterns: '%s'", rules->key, pattern);
-    return status;
+    lm_error_set(err,
+                 "%s.patterns: '%s' fits no %s; write a regular expression for paths such as '%s'",
+                 rules->key, pattern, rules->noun, inputs->items->path);
+    return lm_rules_miss(rules, LM_BAD_USAGE, err);
 }

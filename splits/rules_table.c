@@ -167,7 +167,7 @@ static lm_status label_from(const reader *r, int row, lm_label *label, lm_error 
         LM_TRY(is.tags ? add_tags(label, is, cell, err) : LM_OK);
         if (is.split && split_named(cell) == LM_SPLITS)
             return LM_FAIL(err, LM_BAD_DATA, "'%s' is no split; write train, val or test", cell);
-        label->pins |= is.split ? 1u << split_named(cell) : 0;
+        label->pins |= is.split && !r->rules->scope.comparing ? 1u << split_named(cell) : 0;
     }
     return LM_OK;
 }
@@ -185,6 +185,12 @@ static lm_status apply_row(const reader *r, int row, lm_error *err) {
     for (int i = 0; i < r->names->found_count; i++)
         LM_TRY(label_from(r, row, &r->rules->labels[r->names->found[i]], err));
     return LM_OK;
+}
+
+static lm_status miss(const reader *r, lm_error *err) {
+    lm_error_set(err, "%s: it names none of the inputs; give one a row, such as %s", r->path,
+                 r->names->inputs->items->path);
+    return lm_rules_miss(r->rules, LM_BAD_DATA, err);
 }
 
 static lm_status apply_rows(const reader *r, lm_error *err) {
@@ -208,8 +214,7 @@ static lm_status apply_rows(const reader *r, lm_error *err) {
             lm_roll_add(&strays, name, "line ", line);
     }
     if (!fitting)
-        return LM_FAIL(err, LM_BAD_DATA, "%s: no name in it fits a %s, such as %s:%s", r->path,
-                       r->rules->noun, r->names->inputs->items->path, strays.text);
+        return miss(r, err);
     if (strays.count)
         lm_progress_note(r->rules->scope.progress, "%s: %d of %d names fit no %s:%s", r->path,
                          strays.count, strays.count + fitting, r->rules->noun, strays.text);
@@ -219,6 +224,8 @@ static lm_status apply_rows(const reader *r, lm_error *err) {
 lm_status lm_rules_table(lm_rules *rules, lm_names *names, lm_error *err) {
     LM_AUTO(reader) r = {rules, names, rules->settings->table};
     LM_TRY(lm_sheet_read(r.path, names, rules->settings, &r.sheet, err));
+    if (!r.sheet.fits)
+        return miss(&r, err);
     cast_by_heading(&r);
     LM_TRY(cast_by_config(&r, err));
     LM_TRY(cast_the_rest(&r, err));
@@ -245,6 +252,8 @@ static lm_status check_list(const reader *r, lm_split split, lm_error *err) {
 lm_status lm_rules_list(lm_rules *rules, lm_split split, lm_names *names, lm_error *err) {
     LM_AUTO(reader) r = {rules, names, rules->settings->lists[split], .pins = 1u << split};
     LM_TRY(lm_sheet_read(r.path, names, rules->settings, &r.sheet, err));
+    if (!r.sheet.fits)
+        return miss(&r, err);
     LM_TRY(check_list(&r, split, err));
     return apply_rows(&r, err);
 }

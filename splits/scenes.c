@@ -40,6 +40,25 @@ void lm_scenes_join(lm_scenes *scenes, lm_join join) {
     scenes->joins[scenes->join_count++] = join;
 }
 
+lm_status lm_scenes_join_by_key(lm_scenes *scenes, json_t *firsts, const char *key, int source,
+                                lm_error *err) {
+    const json_t *first = json_object_get(firsts, key);
+    if (first)
+        lm_scenes_join(scenes, (lm_join){(int)json_integer_value(first), source, LM_JOIN_GROUP});
+    else if (!key || json_object_set_new_nocheck(firsts, key, json_integer(source)) != 0)
+        return LM_FAIL_MEMORY(err);
+    return LM_OK;
+}
+
+lm_status lm_scenes_join_by_keys(lm_scenes *scenes, json_t *firsts, const json_t *keys, int source,
+                                 lm_error *err) {
+    for (size_t i = 0; i < json_array_size(keys); i++) {
+        const char *key = json_string_value(json_array_get(keys, i));
+        LM_TRY(key ? lm_scenes_join_by_key(scenes, firsts, key, source, err) : LM_OK);
+    }
+    return LM_OK;
+}
+
 int lm_scenes_number(const lm_scenes *scenes, int *numbers) {
     for (int i = 0; i < scenes->count; i++)
         numbers[i] = -1;

@@ -2,6 +2,8 @@
 #ifndef LM_SPLITS_SCENES_H
 #define LM_SPLITS_SCENES_H
 
+#include <jansson.h>
+
 #include "core/memory.h"
 
 typedef enum {
@@ -29,6 +31,13 @@ void lm_scenes_free(lm_scenes *scenes);
 
 /* Does nothing if the two are already of one scene. */
 void lm_scenes_join(lm_scenes *scenes, lm_join join);
+/* Joins `source`, as a group, to the first that came with this key; `firsts` is an object that
+ * remembers those. A NULL key is a lack of memory. */
+lm_status lm_scenes_join_by_key(lm_scenes *scenes, json_t *firsts, const char *key, int source,
+                                lm_error *err) LM_CHECKED;
+/* The same for each text of a list, which may be NULL. */
+lm_status lm_scenes_join_by_keys(lm_scenes *scenes, json_t *firsts, const json_t *keys, int source,
+                                 lm_error *err) LM_CHECKED;
 /* The same source for all of one scene, until the next join. Threads may call it at once. */
 int lm_scenes_root(const lm_scenes *scenes, int source);
 /* Sets each source's scene, counted from 0 in order of first source. Gives how many there are. */

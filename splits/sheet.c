@@ -126,10 +126,7 @@ lm_status lm_sheet_read(const char *path, const lm_names *names, const lm_rule_s
     layout found = lay_out(&c, &sheet->table);
     sheet->header = found.header;
     sheet->names = found.names;
-    if (!found.fit)
-        return LM_FAIL(err, LM_BAD_DATA,
-                       "%s: it names none of the inputs; give one a row, such as %s", path,
-                       names->inputs->items->path);
+    sheet->fits = found.fit > 0;
     return LM_OK;
 }
 

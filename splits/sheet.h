@@ -19,9 +19,10 @@ typedef struct {
     lm_table table;
     int header; /* its row, or -1 */
     int names;  /* the column */
+    bool fits;  /* any cell names an input; if not, the two above mean nothing */
 } lm_sheet;
 
-/* Headings that `settings` mention count as known. To name no input at all is an error. */
+/* Headings that `settings` mention count as known. */
 lm_status lm_sheet_read(const char *path, const lm_names *names, const lm_rule_settings *settings,
                         lm_sheet *sheet, lm_error *err) LM_CHECKED;
 void lm_sheet_free(lm_sheet *sheet);

@@ -30,6 +30,7 @@ static lm_status add_side(lm_catalogue_request request, int input, side *s, lm_o
                           lm_error *err) {
     request.inputs += input;
     request.input_count = 1;
+    request.comparing = true;
     LM_TRY(read_record(*request.inputs, &s->record, err));
     if (s->record)
         return lm_overlap_add_corpus(overlap, *request.inputs,

@@ -89,6 +89,7 @@ TABLES = {
     "german": rows("{n};{b}", "Datei;Gebäude"),
     "indexed": rows('{i},{n},"{b}","two\nlines"', ",path,building,notes"),
     "windows paths": rows('C:\\data\\{n},"{b}"', "file,building"),
+    "blanks": CLEAN.replace("Hall 3", "Hall\xa0 3", 1).replace("file,", "file\xa0,"),
     "stems": rows('{stem},"{b}"', "name,building").upper(),
     "other format": rows('/far/away/{stem}_4k.exr,"{b}"', "file,building"),
 }
@@ -183,6 +184,14 @@ def test_a_pin_never_parts_a_scene(rooms, text):
     done = report("split", rooms, *keys(**rules, conflicts="set_aside"))
     assert [s["path"] for s in done["skipped"]] == [NAMES[1]]
     assert [s["split"] for s in done["sources"]] == ["test"] + ["train"] * 18
+
+
+def test_a_comparison_follows_groups_and_no_pin_hides_a_file(rooms, text, tmp_path):
+    annex, other = write(tmp_path / "a", ["annex.pfm"], 50), write(tmp_path / "b", ["b.pfm"], 51)
+    rules = keys(table=text(CLEAN + 'annex,"Hall 4, east"\n'), test_list=text(NAMES[:1], "test"),
+                 unlisted="set_aside")  # fmt: skip
+    assert NAMES[8] in lightmill("split", "--check", rooms, annex, *rules, status=1).stdout
+    assert "names none" in lightmill("split", "--check", rooms, other, *rules).stderr
 
 
 def test_what_is_said_of_an_identical_copy_holds(tmp_path, text):
