@@ -172,7 +172,7 @@ static void improve(level *l, bool bend, lm_flow_fit *fit) {
 void lm_flow_find(const lm_flow_pyramid *reference, const lm_flow_pyramid *matte,
                   const lm_flow_pyramid *moved, lm_flow_fit *fit) {
     *fit = (lm_flow_fit){0};
-    level l = {.gain = 1};
+    level l = {.reference = reference->levels, .moved = moved->levels, .gain = 1};
     for (int i = reference->count - 1; i >= 0; i--) {
         l.reference = &reference->levels[i], l.moved = &moved->levels[i];
         l.matte = matte->count ? &matte->levels[i] : NULL;

@@ -28,8 +28,8 @@ lm_status lm_match_name(const lm_camera_files *camera, const char *written, cons
     LM_AUTO_FREE char *wanted = strdup(written);
     if (!wanted)
         return LM_FAIL_MEMORY(err);
-    for (char *at = wanted; (at = strchr(at, '\\'));)
-        *at = '/';
+    for (char *at = wanted; *at; at++)
+        *at = *at == '\\' ? '/' : *at;
     const char *rival = NULL;
     int best = 0;
     for (int i = 0; i < camera->listing.count; i++) {

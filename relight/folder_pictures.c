@@ -46,7 +46,7 @@ static lm_status read_cut_out(const lm_camera_pictures *pictures, const char *pa
 }
 
 static float usable(float value) {
-    return (value > 0) & (value <= FLT_MAX) ? value : 0;
+    return ((value > 0) & (value <= FLT_MAX)) ? value : 0;
 }
 
 lm_status lm_camera_read_light(const lm_camera_pictures *pictures, const char *path,

@@ -49,10 +49,9 @@ typedef struct {
 typedef lm_status frame_job(const turntable *t, int frame, lm_error *err);
 
 static lm_status each_frame(const turntable *t, int count, frame_job *job, lm_error *err) {
-    const lm_sitter *sitter = t->sitting->sitter;
     _Atomic lm_status status = LM_OK;
-#pragma omp parallel for schedule(dynamic)                                                         \
-    num_threads(lm_affordable_threads(sitter->view->size, 0, sitter->threads))
+#pragma omp parallel for schedule(dynamic) num_threads(                                            \
+    lm_affordable_threads(t->sitting->sitter->view->size, 0, t->sitting->sitter->threads))
     for (int frame = t->first; frame < t->first + count; frame++) {
         lm_error why;
         lm_status mine = status ? LM_OK : job(t, frame, &why), none = LM_OK;

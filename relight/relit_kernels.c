@@ -119,14 +119,15 @@ LM_INLINE void sum_block(const lm_tile_sum *s, int first, int y, int x, fetcher 
     const uint32_t *factors = s->factors + (size_t)(first - lane) * count + lane;
     const uint32_t *strip = s->strip;
     const lm_pack_block *const *block = s->terms->blocks, *const *end = block + count;
-    const int channel = s->channel, pixel = y * LM_TILE_WIDTH + x;
+    const int channel = s->channel;
     lm_vu left[BLOCK] = {0}, right[BLOCK] = {0};
     do {
         fetch(ahead);
 #pragma GCC unroll 4
         for (int k = 0; k < LM_PAIR_STEP;
              k++, block++, strip += 2 * LM_LANES, factors += LM_LANES) {
-            const uint32_t *from = GATHERS ? strip : (const void *)(*block)->codes[channel][pixel];
+            const uint32_t *from =
+                GATHERS ? strip : (const void *)(*block)->codes[channel][y * LM_TILE_WIDTH + x];
             lm_vu a = (lm_vu)lm_vi_load(from);
             lm_vu b = (lm_vu)lm_vi_load(from + (GATHERS ? LM_LANES : HALF));
             EACH_IMAGE(i) {

@@ -87,7 +87,8 @@ TEST(compositing_mixes_light_or_codes) {
             double front = alpha > 0 ? 0.5 * s.planes[i % 3][i / 3] / alpha : 0;
             double light = alpha * front + (1 - alpha) * back;
             double codes = alpha * code_of(front) + (1 - alpha) * code_of(back);
-            CHECK_NEAR(s.alpha[i / 3], alpha * 65535, 0.51);
+            uint16_t stored = s.alpha[i / 3];
+            CHECK_NEAR(stored, alpha * 65535, 0.51);
             CHECK_NEAR(s.foreground[i], code_of(front), 0.53);
             CHECK_NEAR(s.behind[i], code_of(back), 0.53);
             CHECK_NEAR(s.radiance[i], light, 1e-4);
