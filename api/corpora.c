@@ -1,6 +1,7 @@
 /* The public functions that take a config, or make a corpus. */
-#include "api/call.h"
-#include "gen/generate.h"
+#include "api/corpora.h"
+
+#include "core/text.h"
 #include "gen/phone/coverage.h"
 #include "gen/recipes/lighting.h"
 
@@ -26,13 +27,18 @@ lightmill_status lightmill_coverage(const char *config, const char *const *set, 
     return lm_api_status(coverage(config, set, solid_angle, anchors, lm_api_error()));
 }
 
-static lm_status generate(const lightmill_job *job, lm_error *err) {
+lm_status lm_api_split(const char *name, lm_split *split, lm_error *err) {
+    for (*split = 0; *split < LM_SPLITS; ++*split)
+        if (!name || lm_text_distance(name, lm_split_name(*split)) == 0)
+            return LM_OK;
+    return LM_FAIL(err, LM_BAD_USAGE, "'%s' is not a split; use train, val or test", name);
+}
+
+lm_status lm_api_take_job(const lightmill_job *job, lm_progress *progress,
+                          lm_generate_request *request, lm_error *err) {
     LM_REQUIRE(job, err);
-    LM_REQUIRE(job->config, err);
-    LM_REQUIRE(job->panoramas, err);
-    LM_REQUIRE(job->out, err);
-    lm_progress progress = {job->progress, job->note, job->context};
-    lm_generate_request request = {
+    *progress = (lm_progress){job->progress, job->note, job->context};
+    *request = (lm_generate_request){
         .config = job->config,
         .out = job->out,
         .seed = job->seed,
@@ -46,11 +52,20 @@ static lm_status generate(const lightmill_job *job, lm_error *err) {
         .cache = job->cache,
         .cache_gigabytes =
             job->cache_gigabytes ? fmax(job->cache_gigabytes, 0) : LM_CACHE_GIGABYTES,
-        .progress = &progress,
+        .progress = progress,
     };
-    LM_TRY(lm_api_take_texts(job->set, &request.set, err));
-    LM_TRY(lm_api_take_texts(job->panoramas, &request.panoramas, err));
-    LM_TRY(lm_api_take_texts(job->subjects, &request.subjects, err));
+    LM_TRY(lm_api_take_texts(job->set, &request->set, err));
+    LM_TRY(lm_api_take_texts(job->panoramas, &request->panoramas, err));
+    return lm_api_take_texts(job->subjects, &request->subjects, err);
+}
+
+static lm_status generate(const lightmill_job *job, lm_error *err) {
+    lm_progress progress;
+    lm_generate_request request;
+    LM_TRY(lm_api_take_job(job, &progress, &request, err));
+    LM_REQUIRE(job->config, err);
+    LM_REQUIRE(job->panoramas, err);
+    LM_REQUIRE(job->out, err);
     lm_generate_summary summary;
     return lm_generate(&request, &summary, err);
 }

@@ -163,6 +163,36 @@ lightmill_status lightmill_corpus_read(lightmill_corpus *corpus, int64_t epoch,
 lightmill_status lightmill_shuffle(int64_t seed, int64_t epoch, int64_t length, int64_t *indices,
                                    int64_t count);
 
+/* An endless, shuffled series of the samples that a job would store, rendered on demand. */
+typedef struct lightmill_stream lightmill_stream;
+
+typedef struct {
+    const char *split; /* NULL for "train" */
+    int pool;          /* panoramas in memory at once; 0 for 32 */
+    int visit;         /* if there are more, the samples that each stays for; 0 for 256 */
+    const char *plan;  /* another stream's, in place of the job's config, seed and inputs */
+} lightmill_streaming;
+
+/* The job's `out`, counts and tasks are not used. */
+lightmill_status lightmill_stream_open(const lightmill_job *job, const lightmill_streaming *how,
+                                       lightmill_stream **stream);
+void lightmill_stream_close(lightmill_stream *stream);
+
+typedef struct {
+    int hand; /* reads are cheapest from one multiple of this to another */
+    int field_count;
+    const lightmill_field *fields; /* they last until the stream is closed */
+} lightmill_flow;
+
+lightmill_flow lightmill_stream_flow(const lightmill_stream *stream);
+/* JSON like a plan.json's. Release it with lightmill_free. */
+lightmill_status lightmill_stream_plan(const lightmill_stream *stream, char **json);
+/* Renders `count` positions from `first` on, into `values` as lightmill_corpus_read does. Each of
+ * `readers` has a series of its own, and they share no sample. One call at a time for a stream. */
+lightmill_status lightmill_stream_read(lightmill_stream *stream, int reader, int readers,
+                                       int64_t first, int64_t count, void *const *values,
+                                       int threads);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

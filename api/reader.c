@@ -1,8 +1,7 @@
 /* The public functions that read a corpus. */
 #include <inttypes.h>
 
-#include "api/call.h"
-#include "core/text.h"
+#include "api/corpora.h"
 #include "formats/json.h"
 #include "store/dataset.h"
 
@@ -10,13 +9,6 @@ struct lightmill_corpus {
     lm_dataset dataset;
     lightmill_field fields[LM_MAX_FIELDS + 1];
 };
-
-static lm_status split_named(const char *name, lm_split *split, lm_error *err) {
-    for (*split = 0; *split < LM_SPLITS; ++*split)
-        if (!name || lm_text_distance(name, lm_split_name(*split)) == 0)
-            return LM_OK;
-    return LM_FAIL(err, LM_BAD_USAGE, "'%s' is not a split; use train, val or test", name);
-}
 
 static lm_status open_corpus(const lightmill_selection *asked, lightmill_corpus *corpus,
                              lm_error *err) {
@@ -27,7 +19,7 @@ static lm_status open_corpus(const lightmill_selection *asked, lightmill_corpus 
     lm_dataset *dataset = &corpus->dataset;
     lm_split split;
     lm_texts fields = {0};
-    LM_TRY(split_named(asked->split, &split, err));
+    LM_TRY(lm_api_split(asked->split, &split, err));
     LM_TRY(lm_api_take_texts(asked->fields, &fields, err));
     LM_TRY(lm_dataset_open(asked->path, split, &fields, asked->open_files, dataset, err));
     for (int i = 0; i < dataset->field_count; i++)

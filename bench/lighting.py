@@ -1,5 +1,6 @@
 """Lighting corpora, beside the OpenCV pipeline."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -37,6 +38,29 @@ def opencv(work: Path, sources: Path, each: int) -> Callable[[], Timing]:
     out, samples = work / "theirs", each * len(list(sources.iterdir()))
     command = python(SHARED / "peers" / "opencv_pipeline.py", sources, out, "--samples", samples)
     return lambda: run(command, [out])
+
+
+def stream(work: Path) -> None:
+    """Both on one core, with as many samples from each panorama."""
+    samples, one_core = (
+        200 * len(list(PANORAMAS.iterdir())),
+        ["taskset", "-c", min(os.sched_getaffinity(0))],
+    )
+    out, peer = work / "theirs", SHARED / "peers" / "opencv_pipeline.py"
+    ours, theirs = race(
+        partial(
+            run,
+            [*one_core, *python(Path(__file__).with_name("stream_loop.py"), PANORAMAS, samples)],
+        ),
+        partial(run, [*one_core, *python(peer, PANORAMAS, out, "--samples", samples)], [out]),
+    )
+    row(
+        f"`Stream`, {samples} samples on one core",
+        f"{samples / ours.seconds:.0f}/s",
+        f"{samples / theirs.seconds:.0f}/s, OpenCV",
+        theirs.seconds / ours.seconds,
+        5,
+    )
 
 
 def corpus(work: Path) -> None:

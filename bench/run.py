@@ -16,6 +16,7 @@ from timing import BUILD, CORES, ROUNDS, SHARED
 
 PARTS = {
     "corpus": lighting.corpus,
+    "stream": lighting.stream,
     "large": lighting.large_sources,
     "pictures": pictures.commands,
     "relighting": relighting.relighting,

@@ -16,6 +16,7 @@ typedef struct {
     /* No sample depends on earlier ones of its run, so a run may also start between multiples. It
      * still ends at the next one, or sooner. */
     bool independent;
+    int least_run;  /* of independent samples: the fewest that are worth rendering together */
     lm_hash inputs; /* of any other files that the recipe read; goes into the plan */
 } lm_needs;
 

@@ -90,7 +90,8 @@ static lm_status open_recipe(const void *parsed, lm_fields *fields, lm_needs *ne
     for (int k = 0; k < lm_rig_count(rig) && !settings->masks; k++)
         LM_TRY(lm_shot_open(&l->shots[k], &rig->cameras[k], fields, err));
     int width = LM_MAX(lm_rig_panorama_width(rig), lm_labels_panorama_width(&l->labels));
-    *needs = (lm_needs){width, .run_length = 4, .inputs = l->masks.hash};
+    *needs = (lm_needs){width, .run_length = 4, .independent = true, .least_run = 1,
+                        .inputs = l->masks.hash};
     return lm_encodings_open(&l->encodings, &settings->encodings, map, fields, err);
 }
 

@@ -115,7 +115,8 @@ static lm_status open_recipe(const void *parsed, lm_fields *fields, lm_needs *ne
     LM_TRY(lm_surface_open(&p->surface, camera->size, fields, err));
     int width =
         LM_MAX(lm_framing_most_width(camera), lm_labels_panorama_width(&p->takes[0].labels));
-    *needs = (lm_needs){width, lm_framing_least_width(camera), s->subject_run, .independent = true};
+    *needs = (lm_needs){width, lm_framing_least_width(camera), s->subject_run, .independent = true,
+                        .least_run = 16};
     if (!s->pair)
         return LM_OK;
     fields->group = "pair";

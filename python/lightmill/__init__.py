@@ -5,6 +5,7 @@ from .corpus import Corpus
 from .errors import DataError, Error, ResourceError, UsageError
 from .fields import Batch, Field, Sample
 from .sampler import Sampler
+from .stream import Stream
 
 __all__ = [
     "Batch",
@@ -15,6 +16,7 @@ __all__ = [
     "ResourceError",
     "Sample",
     "Sampler",
+    "Stream",
     "UsageError",
     "__version__",
 ]
