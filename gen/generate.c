@@ -9,6 +9,7 @@
 #include "gen/job.h"
 #include "splits/assign.h"
 #include "splits/roll.h"
+#include "store/rebuild.h"
 
 /* Each time, another process must have finished the corpus under this one. */
 enum { ATTEMPTS = 4 };
@@ -178,7 +179,7 @@ lm_status lm_finalize(const char *folder, int threads, const lm_progress *progre
                       lm_generate_summary *summary, lm_error *err) {
     double started = omp_get_wtime();
     LM_AUTO(lm_plan) plan = {0};
-    LM_TRY(lm_plan_read(folder, &plan, err));
+    LM_TRY(lm_rebuild_plan_file(folder, progress, &plan, err));
     *summary = summarise(&plan);
     lm_output_request output = {folder, &plan, .trusted = plan.shards,
                                 .threads = lm_cpu_threads(threads), .progress = progress};

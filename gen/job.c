@@ -175,9 +175,15 @@ lm_status lm_job_plan(lm_job *job, lm_error *err) {
     bool grows = job->plan.samples > job->stored.samples ||
                  shop->catalogue.count > job->stored.rounds[job->stored.round_count - 1].sources;
     LM_TRY(refuse(job, lm_plan_compare(&job->plan, job->stored.json, err), grows, err));
-    /* What no hash covers may differ, and the manifest repeats some of that. */
+    /* What no hash covers may differ, and the manifest repeats some of that. A plan that was
+     * rebuilt gets back what it lacks. */
+    json_auto_t *kept = json_copy(job->stored.json);
+    if (json_object_update_missing(kept, job->plan.json) ||
+        json_object_update_missing_new(kept, json_pack("{s[]}", "skipped")) ||
+        json_object_update_missing(kept, places))
+        return LM_FAIL_MEMORY(err);
     lm_plan_free(&job->plan);
-    return lm_plan_parse(job->stored.json, &job->plan, err);
+    return lm_plan_parse(kept, &job->plan, err);
 }
 
 static int64_t samples_asked(const lm_job *job) {

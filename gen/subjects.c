@@ -190,12 +190,14 @@ json_t *lm_subjects_json(const lm_subjects *subjects) {
     json_auto_t *list = json_array();
     for (int i = 0; i < subjects->count; i++) {
         const lm_subject *subject = &subjects->items[i];
+        const char *person = lm_subject_name(subject);
+        LM_AUTO_FREE char *name = person ? lm_source_text(person) : NULL;
         if (json_array_append_new(list,
-                                  json_pack("{ss ss si ss ss* sO* sO*}", "path", subject->path,
+                                  json_pack("{ss ss si ss ss* ss* sO* sO*}", "path", subject->path,
                                             "hash", lm_hash_format(subject->hash).text, "person",
                                             subject->person, "split", lm_split_name(subject->split),
-                                            "collection", subject->collection, "groups",
-                                            subject->groups, "tags", subject->tags)))
+                                            "name", name, "collection", subject->collection,
+                                            "groups", subject->groups, "tags", subject->tags)))
             return NULL;
     }
     return json_incref(list);

@@ -19,6 +19,8 @@ typedef struct {
     int input; /* its label in the subjects' rules */
 } lm_subject;
 
+/* Of its person; NULL if no view says. */
+const char *lm_subject_name(const lm_subject *subject);
 void lm_subject_free(lm_subject *subject);
 
 /* Start it zeroed, and free it even if a call fails. */

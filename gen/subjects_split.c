@@ -2,8 +2,7 @@
 
 #include "splits/placing.h"
 
-/* NULL if no view says. */
-static const char *name_of(const lm_subject *subject) {
+const char *lm_subject_name(const lm_subject *subject) {
     for (int i = 0; i < subject->pack.count; i++)
         if (*subject->pack.views[i].view.person)
             return subject->pack.views[i].view.person;
@@ -65,7 +64,7 @@ lm_status lm_subjects_split(lm_subjects *subjects, lm_catalogue *catalogue, lm_e
     for (int i = 0; i < count; i++) {
         all[i] = subjects->items[i];
         members[i] = (lm_member){all[i].path, all[i].hash, &subjects->rules.labels[all[i].input],
-                                 name_of(&all[i])};
+                                 lm_subject_name(&all[i])};
     }
     lm_placing placing = {catalogue, &subjects->rules, &joined, members, count};
     LM_TRY(lm_place(&placing, err));

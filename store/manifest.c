@@ -59,6 +59,38 @@ static json_t *hashes_before(const lm_plan *plan, int round) {
     return json_incref(list);
 }
 
+/* The first `count` of a list. If there are `samples`, each entry gets its own. */
+static json_t *start_of(const json_t *all, int count, const json_t *samples) {
+    json_auto_t *list = json_array();
+    for (int i = 0; i < count; i++) {
+        json_t *entry = json_copy(json_array_get(all, i));
+        if (json_array_append_new(list, entry) ||
+            (samples && json_object_set(entry, "samples", json_array_get(samples, i))))
+            return NULL;
+    }
+    return json_incref(list);
+}
+
+/* All that the plan's hash covered in that round, in the same order. */
+static json_t *whole_plan(const lm_plan *plan, int index) {
+    const lm_round *round = &plan->rounds[index];
+    const json_t *now = plan->json, *then = round->json;
+    json_int_t samples = then == now ? plan->samples : round[1].first;
+    json_auto_t *sources = start_of(json_object_get(now, "sources"), round->sources,
+                                    then == now ? NULL : json_object_get(then, "samples"));
+    json_auto_t *subjects = start_of(json_object_get(now, "subjects"), round->subjects, NULL);
+    json_auto_t *earlier = start_of(json_object_get(now, "earlier"), index, NULL);
+    if (!subjects || !earlier)
+        return NULL;
+    return json_pack(
+        "{sO sO sO sO sO sO sI sO sO* sO* sO sO}", "format", json_object_get(now, "format"),
+        "renderer", json_object_get(now, "renderer"), "recipe", json_object_get(now, "recipe"),
+        "seed", json_object_get(now, "seed"), "config", json_object_get(then, "config"),
+        "recipe_inputs", json_object_get(now, "recipe_inputs"), "samples", samples, "sources",
+        sources, "subjects", round->subjects ? subjects : NULL, "earlier", index ? earlier : NULL,
+        "plan", json_object_get(then, "plan"), "lightmill", json_object_get(then, "lightmill"));
+}
+
 json_t *lm_shard_attributes(const lm_plan *plan, int shard) {
     lm_slice slice = lm_plan_slice(plan, shard);
     const char *split = lm_split_name(slice.split);
@@ -72,6 +104,10 @@ json_t *lm_shard_attributes(const lm_plan *plan, int shard) {
         json = joined(json, json_pack("{so}", "subjects", subjects_in(subjects, count, split)));
     if (slice.round)
         json = joined(json, json_pack("{so}", "earlier_plans", hashes_before(plan, slice.round)));
+    /* So that a lost plan can be rebuilt, even while the round is unfinished. */
+    const lm_round *round = &plan->rounds[slice.round];
+    if (shard == round->first_shard || shard == round->first_shard + round->shards - 1)
+        json = joined(json, json_pack("{so}", "whole_plan", whole_plan(plan, slice.round)));
     return json;
 }
 

@@ -42,6 +42,11 @@ lm_status lm_output_place_json(const json_t *json, const char *folder, const cha
     return lm_output_place(part, folder, name, replace, err);
 }
 
+lm_status lm_output_replace_plan(const char *folder, const json_t *plan, lm_error *err) {
+    LM_TRY(lm_folder_create(lm_inside(folder, LM_WORK).text, err));
+    return lm_output_place_json(plan, folder, LM_PLAN_FILE, true, err);
+}
+
 json_t *lm_output_read_sealed(const char *path) {
     json_t *json = NULL;
     lm_error ignored;

@@ -34,6 +34,8 @@ lm_status lm_output_place(const char *part, const char *folder, const char *name
 /* The same for JSON, which it seals. */
 lm_status lm_output_place_json(const json_t *json, const char *folder, const char *name,
                                bool replace, lm_error *err) LM_CHECKED;
+/* Puts this in the place of a plan.json that is lost, damaged or says less. */
+lm_status lm_output_replace_plan(const char *folder, const json_t *plan, lm_error *err) LM_CHECKED;
 /* NULL if the file is missing or damaged. */
 json_t *lm_output_read_sealed(const char *path);
 /* A corpus that needs work must not look complete, but its manifest still vouches for the sound

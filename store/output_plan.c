@@ -8,6 +8,7 @@
 #include "splits/fingerprint_file.h"
 #include "store/output.h"
 #include "store/output_folder.h"
+#include "store/rebuild.h"
 
 static lm_status check_writable(const char *folder, lm_error *err) {
     LM_AUTO_FREE char *above = lm_path_folder(folder);
@@ -51,16 +52,19 @@ lm_status lm_output_refuse(const char *folder, lm_status status, lm_error *err) 
 }
 
 /* Says, if it can, why a plan.json that could not be read is none of this corpus's. */
-static lm_status explain_plan(const char *folder, const lm_plan *plan, lm_error *err) {
+static lm_status explain_plan(const char *folder, const lm_plan *plan, bool rebuilt,
+                              lm_error *err) {
     json_auto_t *stored = NULL;
     lm_error ignored;
     if (lm_json_read(lm_inside(folder, LM_PLAN_FILE).text, &stored, &ignored))
         return LM_OK;
     if (!json_object_get(stored, "renderer"))
-        return LM_FAIL(err, LM_BAD_USAGE,
-                       "%s: not a corpus, as its " LM_PLAN_FILE " is not lightmill's; choose a new "
-                       "or empty folder",
-                       folder);
+        return rebuilt ? LM_OK
+                       : LM_FAIL(err, LM_BAD_USAGE,
+                                 "%s: not a corpus, as its " LM_PLAN_FILE
+                                 " is not lightmill's; choose a new "
+                                 "or empty folder",
+                                 folder);
     lm_plan versions = {json_pack("{sO sO}", "format", json_object_get(plan->json, "format"),
                                   "renderer", json_object_get(plan->json, "renderer"))};
     lm_status status = lm_plan_compare(&versions, stored, err);
@@ -68,15 +72,20 @@ static lm_status explain_plan(const char *folder, const lm_plan *plan, lm_error 
     return lm_output_refuse(folder, status, err);
 }
 
-static lm_status check_plan(const char *folder, const lm_plan *plan, bool extend, lm_plan *stored,
-                            lm_error *err) {
-    lm_status status = lm_plan_read(folder, stored, err);
-    if (status) {
-        LM_TRY(explain_plan(folder, plan, err));
+/* Leaves `stored` zeroed if the folder is new or empty. */
+static lm_status find_plan(const char *folder, const lm_plan *plan, lm_plan *stored,
+                           lm_error *err) {
+    /* In this order, so that a plan which another process writes meanwhile is seen as a plan. */
+    lm_status status = check_empty(folder, err);
+    if (lm_path_exists(lm_inside(folder, LM_PLAN_FILE).text))
+        status = lm_plan_read(folder, stored, err);
+    if (!status || status == LM_SYSTEM)
         return status;
-    }
-    status = (extend ? lm_plan_compare_rounds : lm_plan_compare)(plan, stored->json, err);
-    return lm_output_refuse(folder, status, err);
+    lm_error ignored;
+    lm_plan_free(stored);
+    bool rebuilt = lm_rebuild_plan(folder, stored, &ignored) == LM_OK;
+    LM_TRY(explain_plan(folder, plan, rebuilt, err));
+    return rebuilt ? LM_OK : status;
 }
 
 lm_status lm_output_check(const char *folder, const lm_plan *plan, bool extend, lm_plan *stored,
@@ -85,11 +94,11 @@ lm_status lm_output_check(const char *folder, const lm_plan *plan, bool extend, 
         return LM_FAIL(err, LM_BAD_USAGE, "%.100s...: too long a name for a folder", folder);
     if (lm_path_exists(folder) && !lm_path_is_folder(folder))
         return LM_FAIL(err, LM_BAD_USAGE, "%s: not a folder; choose a new or empty one", folder);
-    /* In this order, so that a plan which another process writes meanwhile is seen as a plan. */
-    lm_status emptiness = check_empty(folder, err);
-    LM_TRY(lm_path_exists(lm_inside(folder, LM_PLAN_FILE).text)
-               ? check_plan(folder, plan, extend, stored, err)
-               : emptiness);
+    LM_TRY(find_plan(folder, plan, stored, err));
+    if (stored->json)
+        LM_TRY(lm_output_refuse(
+            folder, (extend ? lm_plan_compare_rounds : lm_plan_compare)(plan, stored->json, err),
+            err));
     return lm_path_exists(lm_inside(folder, LM_MANIFEST_FILE).text) ? LM_OK
                                                                     : check_writable(folder, err);
 }
@@ -142,7 +151,11 @@ static lm_status write_further(const char *folder, const lm_plan *plan, const lm
 
 lm_status lm_output_fix_plan(const char *folder, const lm_plan *plan, const lm_plan *stored,
                              lm_catalogue *catalogue, lm_error *err) {
-    if (stored->json && lm_hash_equal(plan->hash, stored->hash))
+    bool same = stored->json && lm_hash_equal(plan->hash, stored->hash);
+    /* Only a plan that was rebuilt does not say where its inputs lie. */
+    if (stored->json && !json_object_get(stored->json, "inputs"))
+        LM_TRY(lm_output_replace_plan(folder, (same ? plan : stored)->json, err));
+    if (same)
         return keep_fingerprints(folder, catalogue, err);
     lm_status written = stored->json ? write_further(folder, plan, stored, catalogue, err)
                                      : write_first(folder, plan, catalogue, err);

@@ -147,7 +147,7 @@ lm_status lm_plan_read(const char *folder, lm_plan *plan, lm_error *err) {
     json_auto_t *json = NULL;
     lm_status status = lm_seal_read_json(path, &json, err);
     if (status == LM_BAD_DATA)
-        lm_error_append(err, "; restore it, or move it away and run 'lightmill finalize'");
+        lm_error_append(err, "; 'lightmill finalize' rebuilds it");
     LM_TRY(status);
     if ((status = lm_plan_parse(json, plan, err)))
         lm_error_prefix(err, "%s", path);
@@ -173,7 +173,7 @@ lm_slice lm_plan_slice(const lm_plan *plan, int shard) {
     slice.first += before;
     slice.samples = (int)LM_MIN(round->split_samples[slice.split] - before, plan->shard_samples);
     slice.number = round->first_number[slice.split] + shard;
-    snprintf(slice.path, sizeof slice.path, "%s/shard-%05d.h5", lm_split_name(slice.split),
+    snprintf(slice.path, sizeof slice.path, LM_SHARD_PATH, lm_split_name(slice.split),
              slice.number);
     return slice;
 }

@@ -11,6 +11,9 @@
 
 #include "splits/catalogue.h"
 
+/* Of a split's name and a number. */
+#define LM_SHARD_PATH "%s/shard-%05d.h5"
+
 enum { LM_MAX_SHARDS = 1000000, LM_MAX_ROUNDS = 1000 };
 
 typedef struct {

@@ -66,3 +66,16 @@ lm_status lm_verify_shard(const char *path, lm_shard_report *report, lm_error *e
     report->attributes = json_incref(reader.attributes);
     return LM_OK;
 }
+
+lm_status lm_verify_planned_shard(const char *path, const lm_plan *plan, int shard,
+                                  lm_shard_report *report, lm_error *err) {
+    LM_TRY(lm_verify_shard(path, report, err));
+    lm_slice slice = lm_plan_slice(plan, shard);
+    const char *place = json_string_value(json_object_get(report->attributes, "shard"));
+    if (!json_equal(json_object_get(report->attributes, "plan"),
+                    json_object_get(plan->rounds[slice.round].json, "plan")))
+        return LM_FAIL(err, LM_BAD_DATA, "%s: a shard of another corpus", path);
+    if (!place || strcmp(place, slice.path) != 0)
+        return LM_FAIL(err, LM_BAD_DATA, "%s: a copy of %s", path, place ? place : "another shard");
+    return LM_OK;
+}

@@ -19,5 +19,8 @@ void lm_shard_report_free(lm_shard_report *report);
 /* Checks the seal, which covers every byte, and each chunk's checksum. Damage is LM_BAD_DATA. The
  * message names the file and the cause; the caller appends the remedy. Any thread may call it. */
 lm_status lm_verify_shard(const char *path, lm_shard_report *report, lm_error *err) LM_CHECKED;
+/* The same, and that it is this shard of this plan. */
+lm_status lm_verify_planned_shard(const char *path, const lm_plan *plan, int shard,
+                                  lm_shard_report *report, lm_error *err) LM_CHECKED;
 
 #endif
