@@ -58,10 +58,11 @@ static lm_status plan_from_shards(const char *folder, lm_plan *plan, lm_error *e
                 "move away the shards that it lacks",
                 shard_path(folder, split, highest[split]).text);
     if (!plan->json)
-        return LM_FAIL(err, LM_BAD_DATA,
-                       "%s: not a corpus: it has no sound plan.json, corpus.json or shard; name a "
-                       "folder that 'lightmill gen' wrote",
-                       folder);
+        return LM_FAIL(
+            err, LM_BAD_DATA,
+            "%s: not a corpus: it has no plan.json, corpus.json or shard to go by; name a "
+            "folder that 'lightmill gen' wrote",
+            folder);
     json_auto_t *repairs = json_object();
     if (!lm_repairs_sum(json_object_get(plan->json, "sources"), repairs) ||
         json_object_set(plan->json, "repairs", repairs))

@@ -111,7 +111,8 @@ def test_a_failed_write_is_one_clear_error(panorama, tmp_path):
 
     done = generate(panorama, tmp_path / "out", status=1, preexec_fn=limit_files)
     assert "File too large" in done.stderr and "HDF5-DIAG" not in done.stderr
-    assert [path.name for path in (tmp_path / "out").rglob("*") if path.is_file()] == ["plan.json"]
+    left = {path.name for path in (tmp_path / "out").rglob("*") if path.is_file()}
+    assert left == {"plan.json", "fingerprints.bin"}
     assert "not finished" in lightmill("inspect", tmp_path / "out", status=1).stderr
 
 

@@ -41,12 +41,13 @@ static lm_status replay(void *request, const lm_checked *corpus, lm_verdict *ver
 }
 
 static json_t *verdict_json(const lm_verdict *verdict) {
-    return json_pack("{sb sI sI sI sI sI sI sf sO sO sO}", "ok", !json_array_size(verdict->problems),
-                     "shards", (json_int_t)verdict->shards, "samples", (json_int_t)verdict->samples,
-                     "chunks", (json_int_t)verdict->chunks, "bytes", (json_int_t)verdict->bytes,
-                     "replayed", (json_int_t)verdict->replayed, "replayed_exactly",
-                     (json_int_t)verdict->replayed_exactly, "largest_difference", verdict->largest_difference, "problems", verdict->problems, "strays",
-                     verdict->strays, "remedies", verdict->remedies);
+    return json_pack("{sb sI sI sI sI sI sI sf sO sO sO}", "ok",
+                     !json_array_size(verdict->problems), "shards", (json_int_t)verdict->shards,
+                     "samples", (json_int_t)verdict->samples, "chunks", (json_int_t)verdict->chunks,
+                     "bytes", (json_int_t)verdict->bytes, "replayed", (json_int_t)verdict->replayed,
+                     "replayed_exactly", (json_int_t)verdict->replayed_exactly,
+                     "largest_difference", verdict->largest_difference, "problems",
+                     verdict->problems, "strays", verdict->strays, "remedies", verdict->remedies);
 }
 
 /* With a `key`, the list is of objects. */
