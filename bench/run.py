@@ -12,6 +12,7 @@ import matting
 import pictures
 import relighting
 import scale
+import scenes
 from timing import BUILD, CORES, ROUNDS, SHARED
 
 PARTS = {
@@ -22,6 +23,7 @@ PARTS = {
     "relighting": relighting.relighting,
     "matting": matting.ratio,
     "scale": scale.scale,
+    "scenes": scenes.grouping,
 }
 
 

@@ -131,7 +131,7 @@ static void blur(float (*rows)[WIDTH], double sigma, float (*out)[WIDTH]) {
     }
 }
 
-static float grey(const float *cell) {
+static double grey(const float *cell) {
     return cell[0] + cell[1] + cell[2];
 }
 

@@ -37,6 +37,14 @@ lm_status lm_overlap_add_corpus(lm_overlap *overlap, const char *folder, const j
     return lm_fingerprints_read(folder, added, count, err);
 }
 
+void lm_overlap_merge(lm_overlap *overlap) {
+    int last = --overlap->set_count, earlier = overlap->count;
+    while (earlier && overlap->sets[earlier - 1] == last)
+        overlap->sets[--earlier]--;
+    for (int i = earlier; i < overlap->count; i++)
+        overlap->sources[i].scene += earlier;
+}
+
 static lm_status join_as_told(const lm_overlap *overlap, lm_scenes *scenes, lm_error *err) {
     json_auto_t *numbers = json_object();
     json_auto_t *groups = json_object();
@@ -83,8 +91,10 @@ static void gather(lm_overlap *overlap, const lm_scenes *scenes, int *numbers) {
     }
     for (int i = scenes->join_count - 1; i >= 0; i--) {
         lm_join join = scenes->joins[i];
+        if (join.first > join.second)
+            join = (lm_join){join.second, join.first, join.reason};
         if (overlap->sets[join.first] != overlap->sets[join.second])
-            all[numbers[join.first]].reason = join.reason;
+            all[numbers[join.first]].link = join;
     }
     for (lm_shared_scene *scene = all; scene < all + count; scene++)
         if (overlap->sets[scene->members[0]] != overlap->sets[scene->members[scene->count - 1]]) {

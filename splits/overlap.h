@@ -11,7 +11,7 @@ typedef struct {
     bool crosses; /* its members are not all in one split */
     /* Two members from different sets, and from different splits if it crosses. */
     int first, second;
-    lm_join_reason reason; /* of the first join that brought two sets together */
+    lm_join link; /* the first that brought two sets together, from the earlier set */
 } lm_shared_scene;
 
 /* Start it zeroed, add the sets, then find. It borrows the sources' texts. */
@@ -29,6 +29,8 @@ lm_status lm_overlap_add(lm_overlap *overlap, const lm_source *sources, int coun
 /* `sources` is that list of the corpus's plan or manifest. No panorama is read. */
 lm_status lm_overlap_add_corpus(lm_overlap *overlap, const char *folder, const json_t *sources,
                                 lm_error *err) LM_CHECKED;
+/* Makes one set of the last two. */
+void lm_overlap_merge(lm_overlap *overlap);
 /* Sets `shared`. Sources are of one scene by bytes, fingerprint or name, by a group that both name,
  * or because their own set says so. */
 lm_status lm_overlap_find(lm_overlap *overlap, const lm_scene_search *search,

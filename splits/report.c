@@ -15,14 +15,15 @@ static json_t *path_json(const lm_source *source) {
     return json_string(path);
 }
 
-static json_t *pair_json(const lm_source *a, const lm_source *b, lm_join_reason reason) {
+static json_t *pair_json(const lm_source *sources, lm_join join) {
+    const lm_source *a = &sources[join.first], *b = &sources[join.second];
     return json_pack("{so so ss sf}", "first", path_json(a), "second", path_json(b), "reason",
-                     lm_join_name(reason), "similarity",
+                     lm_join_name(join.reason), "similarity",
                      rounded(lm_similarity(&a->fingerprint, &b->fingerprint)));
 }
 
 static json_t *join_json(const lm_source *sources, lm_join join) {
-    json_auto_t *json = pair_json(&sources[join.first], &sources[join.second], join.reason);
+    json_auto_t *json = pair_json(sources, join);
     int failed = json_object_set_new(json, "scene", json_integer(sources[join.first].scene));
     return failed ? NULL : json_incref(json);
 }
@@ -58,8 +59,7 @@ lm_status lm_catalogue_report(const lm_catalogue *catalogue, json_t **report, lm
 
 static json_t *shared_json(const lm_overlap *overlap, const lm_shared_scene *scene,
                            const bool *is_corpus) {
-    json_auto_t *json =
-        pair_json(&overlap->sources[scene->first], &overlap->sources[scene->second], scene->reason);
+    json_auto_t *json = pair_json(overlap->sources, scene->link);
     json_auto_t *members = json_array();
     int failed = json_object_set(json, "sources", members);
     for (const int *i = scene->members; i < scene->members + scene->count; i++) {

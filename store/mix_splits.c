@@ -48,7 +48,7 @@ static lm_status check_scenes(const lm_corpus *mixture, const lm_scene_search *s
         if (scene->crosses)
             add_crossing(&roll, source_witness(mixture, &overlap, scene->first),
                          source_witness(mixture, &overlap, scene->second),
-                         lm_join_name(scene->reason));
+                         lm_join_name(scene->link.reason));
     }
     return refuse(&roll, "scene", "scenes", err);
 }

@@ -233,6 +233,14 @@ def test_check_compares_folders_and_corpora_whose_sources_are_gone(tmp_path):
 
     other = write(tmp_path / "c", {"c.pfm": noise(9)})
     assert report("split", "--check", f"{a}.out", other) == {"shared": []}
+    lightmill("mix", f"{a}.out", f"{b}.out", "--out", tmp_path / "mixed")
+    assert report("split", "--check", tmp_path / "mixed", other) == {"shared": []}
+    write(other, {"d.pfm": noise(2) * 5, "e.pfm": noise(4) * 5})
+    found = shared(other, tmp_path / "mixed")
+    assert {key[:2]: len(members) for key, members in found.items()} == {
+        ("d.pfm", "own.pfm"): 2,
+        ("e.pfm", "twice.pfm"): 3,
+    }
     assert "name two" in lightmill("split", "--check", b, status=2).stderr
     file = tmp_path / "a.out/fingerprints.bin"
     file.write_bytes(file.read_bytes()[:-1])
