@@ -51,7 +51,7 @@ static bool may_reach(const lm_probe *a, const lm_probe *b, const lm_probe_turns
     lm_vf amplitudes[2] = {0};
     for (int k = 0; k < WAVES; k += LM_LANES) {
         lm_vf cc = {0}, ss = {0}, sc = {0}, cs = {0};
-#pragma GCC unroll 24
+#pragma GCC unroll 2
         for (int y = 0; y < ROWS; y++) {
             lm_vf ac = lm_vf_load(a->waves[y][0] + k), as = lm_vf_load(a->waves[y][1] + k);
             lm_vf bc = lm_vf_load(b->waves[y][0] + k), bs = lm_vf_load(b->waves[y][1] + k);
