@@ -135,6 +135,19 @@ static lm_status refuse(const lm_job *job, lm_status status, bool grows, lm_erro
     return status;
 }
 
+/* Of a corpus that has been extended, whose own inputs lead both lists. */
+static lm_status refuse_newcomers(const lm_job *job, lm_error *err) {
+    const lm_round *last = &job->stored.rounds[job->stored.round_count - 1];
+    const lm_workshop *shop = &job->workshop;
+    if (shop->catalogue.count > last->sources)
+        lm_error_set(err, "the source %s is new", shop->catalogue.sources[last->sources].path);
+    else if (shop->subjects.count > last->subjects)
+        lm_error_set(err, "the subject %s is new", shop->subjects.items[last->subjects].path);
+    else
+        return LM_OK;
+    return refuse(job, LM_BAD_DATA, true, err);
+}
+
 static lm_status check_casting(const lm_plan *plan, const lm_subjects *subjects, lm_error *err) {
     bool cast[LM_SPLITS] = {0};
     for (int i = 0; i < subjects->count; i++)
@@ -157,6 +170,8 @@ lm_status lm_job_plan(lm_job *job, lm_error *err) {
                                 &shop->subjects, err));
         LM_TRY(shop->config.recipe->meet(shop->renderer.state, &shop->subjects, err));
     }
+    if (builds_on_stored(job) && !request->extend)
+        LM_TRY(refuse_newcomers(job, err));
     json_auto_t *subjects = lm_subjects_json(&shop->subjects);
     json_auto_t *places = lm_places_json(&job->places, &request->captures, &shop->config,
                                          &shop->catalogue, &job->stored);
