@@ -36,7 +36,9 @@ def stand_in_for_tasks(out: Path) -> None:
     """Gives each shard but the first a file of one byte and a receipt, as none is read."""
     plan = json.loads((out / "plan.json").read_text())
     receipts = out / ".work" / "receipts"
-    receipt = json.dumps({"plan": plan["plan"], "hash": xxhash.xxh3_128_hexdigest("x"), "bytes": 1})
+    receipt = json.dumps(
+        {"plan": plan["plan"], "hash": xxhash.xxh3_128_hexdigest(b"x"), "bytes": 1}
+    )
     shard = 0
     for split in "train", "val", "test":
         samples = sum(source["samples"] for source in plan["sources"] if source["split"] == split)

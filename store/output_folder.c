@@ -80,7 +80,7 @@ void lm_output_sweep_abandoned(const char *folder) {
 }
 
 static bool is_work_file(const char *name) {
-    static const char *const patterns[] = {"[0-9]*.json",  ".*@*.part",      LM_DAMAGED "*",
+    static const char *const patterns[] = {"[0-9]*.json",  ".*@*.part",      (LM_DAMAGED "*"),
                                            "round-*.json", LM_MANIFEST_FILE, LM_SUBMISSION};
     for (size_t i = 0; i < LM_COUNT(patterns); i++)
         if (fnmatch(patterns[i], name, 0) == 0)
