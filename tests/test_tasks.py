@@ -249,20 +249,20 @@ def test_new_sources_follow_the_old(own_skies, out, tmp_path, apart):
 
 def test_a_new_source_in_an_old_scene_takes_its_split_or_is_set_aside(own_skies, out, tmp_path):
     lightmill(*gen(own_skies, out))
-    train, test = (
+    train, val, test = (
         next(source for source in manifest(out)["sources"] if source["split"] == split)
-        for split in ("train", "test")
+        for split in ("train", "val", "test")
     )
     write_sky(own_skies / "mate.pfm", 50)
     write_sky(own_skies / "bridge.pfm", 51)
-    rows = [(test["path"], "a"), ("mate.pfm", "a"), (test["path"], "c"), ("bridge.pfm", "c")]
+    rows = [(val["path"], "a"), ("mate.pfm", "a"), (test["path"], "c"), ("bridge.pfm", "c")]
     rows += [(train["path"], "b"), ("bridge.pfm", "b")]
     table = tmp_path / "groups.csv"
     table.write_text("name,group\n" + "".join(f"{name},{group}\n" for name, group in rows))
     words = gen(own_skies, out, "--extend", "--set", f"splits.table={table}", samples=None)
     assert "bridge.pfm" in lightmill(*words).stderr
     (mate,) = manifest(out)["sources"][SOURCES:]
-    assert (mate["path"], mate["split"], mate["scene"]) == ("mate.pfm", "test", test["scene"])
+    assert (mate["path"], mate["split"], mate["scene"]) == ("mate.pfm", "val", val["scene"])
     assert [file["path"] for file in manifest(out)["skipped"]] == ["bridge.pfm"]
     assert report(*words)["rendered"] == 0
 
