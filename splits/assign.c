@@ -38,8 +38,8 @@ static quotas still_lacking(const lm_split_settings *settings, unsigned closed,
     int test = closed >> LM_TEST & 1 ? 0 : LM_MAX(quota.test - fixed[LM_TEST], 0);
     int loose = count - fixed[LM_TRAIN] - fixed[LM_VAL] - fixed[LM_TEST];
     int spare = loose - (loose && !fixed[LM_TRAIN] && train_has_share(settings));
-    if (val + test <= spare)
-        return (quotas){val, test};
+    if (!val || val + test <= spare)
+        return (quotas){val, LM_MIN(test, spare)};
     val = (int)((int64_t)val * spare / (val + test));
     return (quotas){val, spare - val};
 }

@@ -53,8 +53,10 @@ lm_status lm_lighting_classify(const lm_image *map, lm_lighting_class *lighting,
     }
     qsort(cells, LM_COUNT(cells), sizeof *cells, brightest_first);
     double left = BRIGHTEST * 4 * M_PI;
-    for (const cell *c = cells; left > 0; left -= c++->area)
+    for (const cell *c = cells; c < cells + LM_COUNT(cells) && left > 0; c++) {
         lights += c->luminance * LM_MIN(c->area, left);
+        left -= c->area;
+    }
     lm_sphere_flux(&small, colour);
     /* The margin keeps an even sky, whose height is 0 but for rounding, in one class. */
     *lighting = (lm_lighting_class){class_of(&CONTRAST, lights / flux),

@@ -7,6 +7,8 @@
 #include "splits/rules_parts.h"
 #include "splits/sheet.h"
 
+#define TAG_SEPARATORS ",;|\n"
+
 typedef struct {
     bool group, tags, split, stratum;
     const char *kind; /* what its values are prefixed with, or NULL */
@@ -142,15 +144,14 @@ static lm_status cast_the_rest(reader *r, lm_error *err) {
 }
 
 static lm_status add_tags(lm_label *label, role is, const char *cell, lm_error *err) {
-    LM_AUTO_FREE char *copy = strdup(cell);
-    if (!copy)
-        return LM_FAIL_MEMORY(err);
-    for (char *rest = copy, *tag; (tag = strsep(&rest, ",;|\n"));) {
-        tag += strspn(tag, " ");
-        for (char *end = tag + strlen(tag); end > tag && end[-1] == ' ';)
-            *--end = '\0';
-        LM_TRY(*tag ? lm_label_add(&label->tags, is.kind, tag, err) : LM_OK);
-        LM_TRY(*tag && is.stratum ? lm_label_add(&label->strata, is.kind, tag, err) : LM_OK);
+    for (const char *at = cell; *(at += strspn(at, " " TAG_SEPARATORS));) {
+        int length = (int)strcspn(at, TAG_SEPARATORS);
+        while (at[length - 1] == ' ')
+            length--;
+        LM_AUTO_FREE char *tag = lm_format("%.*s", length, at);
+        LM_TRY(tag ? lm_label_add(&label->tags, is.kind, tag, err) : LM_FAIL_MEMORY(err));
+        LM_TRY(is.stratum ? lm_label_add(&label->strata, is.kind, tag, err) : LM_OK);
+        at += length;
     }
     return LM_OK;
 }

@@ -1,40 +1,45 @@
 #include "splits/settings.h"
 
+/* The panoramas' rules are keys of `splits` itself, so their rows take an offset. */
+#define RULE(base, key, kind, member, fallback_text, help_text)                                    \
+    .name = (key), .type = LM_OPTION_##kind,                                                       \
+    .offset = (base) + offsetof(lm_rule_settings, member), .fallback = (fallback_text),            \
+    .help = (help_text)
+
 /* clang-format off */
-#define RULES(who) \
-    {LM_OPTION("table", PATH, lm_split_settings, who.table, NULL, \
-               "a CSV or TSV file of names with their groups, tags or splits"), .unrecorded = true}, \
-    {LM_OPTION("group_by", TEXTS, lm_split_settings, who.group_by, NULL, \
-               "the table's columns that are groups, if not the usual ones")}, \
-    {LM_OPTION("patterns", TEXTS, lm_split_settings, who.patterns, NULL, \
-               "regular expressions; paths with the same captured text are a group")}, \
-    {LM_OPTION("train_list", PATH, lm_split_settings, who.lists[LM_TRAIN], NULL, \
-               "a file of names to pin to train"), .unrecorded = true}, \
-    {LM_OPTION("val_list", PATH, lm_split_settings, who.lists[LM_VAL], NULL, \
-               "a file of names to pin to val"), .unrecorded = true}, \
-    {LM_OPTION("test_list", PATH, lm_split_settings, who.lists[LM_TEST], NULL, \
-               "a file of names to pin to test"), .unrecorded = true}, \
-    {LM_OPTION("unlisted", CHOICE, lm_split_settings, who.unlisted, "share", \
-               "what becomes of those that are not pinned, if some are"), \
+#define RULES(base) \
+    {RULE(base, "table", PATH, table, NULL, \
+          "a CSV or TSV file of names with their groups, tags or splits"), .unrecorded = true}, \
+    {RULE(base, "group_by", TEXTS, group_by, NULL, \
+          "the table's columns that are groups, if not the usual ones")}, \
+    {RULE(base, "patterns", TEXTS, patterns, NULL, \
+          "regular expressions; paths with the same captured text are a group")}, \
+    {RULE(base, "train_list", PATH, lists[LM_TRAIN], NULL, \
+          "a file of names to pin to train"), .unrecorded = true}, \
+    {RULE(base, "val_list", PATH, lists[LM_VAL], NULL, \
+          "a file of names to pin to val"), .unrecorded = true}, \
+    {RULE(base, "test_list", PATH, lists[LM_TEST], NULL, \
+          "a file of names to pin to test"), .unrecorded = true}, \
+    {RULE(base, "unlisted", CHOICE, unlisted, "share", \
+          "what becomes of those that are not pinned, if some are"), \
      .choices = "share|fill|set_aside"}, \
-    {LM_OPTION("conflicts", CHOICE, lm_split_settings, who.conflicts, "refuse", \
-               "if pins would part a scene or a person"), .choices = "refuse|set_aside"}, \
-    {LM_OPTION("stratify", TEXTS, lm_split_settings, who.stratify, NULL, \
-               "balance these: tags, collection, lighting, or columns of the table")}
+    {RULE(base, "conflicts", CHOICE, conflicts, "refuse", \
+          "if pins would part a scene or a person"), .choices = "refuse|set_aside"}, \
+    {RULE(base, "stratify", TEXTS, stratify, NULL, \
+          "balance these: tags, collection, lighting, or columns of the table")}
 /* clang-format on */
 
-static const lm_option subject_options[] = {RULES(subjects), {0}};
+static const lm_option subject_options[] = {RULES(0), {0}};
 
 static const lm_option block_options[] = {
-    {LM_OPTION("frames", TEXTS, lm_split_settings, blocks.frames, NULL,
+    {LM_OPTION("frames", TEXTS, lm_block_settings, frames, NULL,
                "numbered files to cut into contiguous blocks; `*` matches any text")},
-    {LM_OPTION("gap", INT, lm_split_settings, blocks.gap, "10",
+    {LM_OPTION("gap", INT, lm_block_settings, gap, "10",
                "frame numbers left out between two blocks"),
      .max = 1e9},
     {0},
 };
 
-/* Both groups are at offset 0: their rows reach into the whole struct. */
 const lm_option lm_split_options[] = {
     {LM_OPTION("val", REAL, lm_split_settings, val, "0.1", "share of the scenes kept for val"),
      .max = 1},
@@ -42,10 +47,11 @@ const lm_option lm_split_options[] = {
      .max = 1},
     {LM_OPTION("seed", LONG, lm_split_settings, seed, "0",
                "which scenes those are; the corpus's own seed never moves a scene")},
-    RULES(panoramas),
-    {"subjects", LM_OPTION_GROUP, .help = "the same rules for subjects",
+    RULES(offsetof(lm_split_settings, panoramas)),
+    {LM_OPTION("subjects", GROUP, lm_split_settings, subjects, NULL, "the same rules for subjects"),
      .children = subject_options},
-    {"blocks", LM_OPTION_GROUP, .help = "splits of a sequence", .children = block_options},
+    {LM_OPTION("blocks", GROUP, lm_split_settings, blocks, NULL, "splits of a sequence"),
+     .children = block_options},
     {0},
 };
 

@@ -19,13 +19,15 @@ typedef struct {
 } lm_rule_settings;
 
 typedef struct {
+    lm_texts frames; /* names of the files that are cut into blocks */
+    int gap;
+} lm_block_settings;
+
+typedef struct {
     double val, test; /* shares of the scenes */
     int64_t seed;
     lm_rule_settings panoramas, subjects;
-    struct {
-        lm_texts frames; /* names of the files that are cut into blocks */
-        int gap;
-    } blocks;
+    lm_block_settings blocks;
 } lm_split_settings;
 
 enum { LM_MAX_COLLECTIONS = 256 };

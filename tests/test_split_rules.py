@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
-from support import lightmill, report, write_pfm
+from support import DATA, lightmill, needs_data, report, write_pfm
 from test_subjects import gen as portraits
 from test_subjects import write_capture, write_cast
 
@@ -184,6 +184,12 @@ def test_a_pin_never_parts_a_scene(rooms, text):
     done = report("split", rooms, *keys(**rules, conflicts="set_aside"))
     assert [s["path"] for s in done["skipped"]] == [NAMES[1]]
     assert [s["split"] for s in done["sources"]] == ["test"] + ["train"] * 18
+
+
+@needs_data
+def test_lists_that_part_a_real_pair_are_refused(text):
+    lists = {"test_list": text(["venice_sunset"], "a"), "train_list": text(["blender_*"], "b")}
+    assert "blender_sunset.exr: it is pinned to train" in refusal(DATA / "panoramas", **lists)
 
 
 def test_a_comparison_follows_groups_and_no_pin_hides_a_file(rooms, text, tmp_path):
