@@ -108,44 +108,60 @@ lm_status lm_jpeg_decode(const lm_bytes *file, const lm_read_options *options, l
 }
 
 /* False if libjpeg gave up. */
-static bool compress(j_compress_ptr jpeg, failure *failed, const lm_image *image, uint8_t *codes,
-                     FILE *stream) {
-    enum { QUALITY = 95 };
+static bool compress(j_compress_ptr jpeg, failure *failed, const uint8_t *codes, lm_size size,
+                     int channels, int quality, FILE *stream) {
     jpeg->err = catch_errors(failed);
     if (setjmp(failed->exit))
         return false;
     jpeg_create_compress(jpeg);
     jpeg_stdio_dest(jpeg, stream);
-    jpeg->image_width = (JDIMENSION)image->width;
-    jpeg->image_height = (JDIMENSION)image->height;
-    jpeg->input_components = image->channels;
-    jpeg->in_color_space = image->channels == 3 ? JCS_RGB : JCS_GRAYSCALE;
+    jpeg->image_width = (JDIMENSION)size.width;
+    jpeg->image_height = (JDIMENSION)size.height;
+    jpeg->input_components = channels;
+    jpeg->in_color_space = channels == 3 ? JCS_RGB : JCS_GRAYSCALE;
     jpeg_set_defaults(jpeg);
-    jpeg_set_quality(jpeg, QUALITY, TRUE);
+    jpeg_set_quality(jpeg, quality, TRUE);
     /* Colour keeps its full resolution. */
     jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
     jpeg_start_compress(jpeg, TRUE);
-    for (size_t y = 0; y < (size_t)image->height; y++)
-        jpeg_write_scanlines(jpeg, &(JSAMPROW){codes + y * image->width * image->channels}, 1);
+    for (size_t y = 0; y < (size_t)size.height; y++)
+        jpeg_write_scanlines(jpeg, &(JSAMPROW){(JSAMPROW)codes + y * size.width * channels}, 1);
     jpeg_finish_compress(jpeg);
     return true;
 }
 
-lm_status lm_jpeg_write(const char *path, const lm_image *image, const lm_write_options *options,
-                        lm_error *err) {
-    LM_AUTO_FREE uint8_t *codes = lm_codes_create(image, 8, options->data);
-    LM_AUTO_FREE char *file = NULL;
-    size_t size = 0;
-    FILE *stream = codes ? open_memstream(&file, &size) : NULL;
+lm_status lm_jpeg_encode(const uint8_t *codes, lm_size size, int channels, int quality,
+                         lm_bytes *file, lm_error *err) {
+    LM_AUTO_FREE char *bytes = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&bytes, &length);
     if (!stream)
         return LM_FAIL_MEMORY(err);
     struct jpeg_compress_struct jpeg = {0};
     failure failed;
-    bool compressed = compress(&jpeg, &failed, image, codes, stream);
+    bool compressed = compress(&jpeg, &failed, codes, size, channels, quality, stream);
     jpeg_destroy_compress(&jpeg);
     if (fclose(stream) != 0)
         return LM_FAIL_MEMORY(err);
     if (!compressed)
-        return LM_FAIL(err, LM_BAD_DATA, "%s: %s; write a PNG instead", path, failed.message);
-    return lm_file_write(path, file, size, err);
+        return LM_FAIL(err, LM_BAD_DATA, "%s; write a PNG instead", failed.message);
+    *file = (lm_bytes){lm_alloc(length, 1), length};
+    if (!file->data)
+        return LM_FAIL_MEMORY(err);
+    memcpy(file->data, bytes, length);
+    return LM_OK;
+}
+
+lm_status lm_jpeg_write(const char *path, const lm_image *image, const lm_write_options *options,
+                        lm_error *err) {
+    enum { QUALITY = 95 };
+    LM_AUTO_FREE uint8_t *codes = lm_codes_create(image, 8, options->data);
+    if (!codes)
+        return LM_FAIL_MEMORY(err);
+    LM_AUTO(lm_bytes) file = {0};
+    lm_status status = lm_jpeg_encode(codes, (lm_size){image->width, image->height},
+                                      image->channels, QUALITY, &file, err);
+    if (status)
+        lm_error_prefix(err, "%s", path);
+    return status ? status : lm_file_write(path, file.data, file.size, err);
 }

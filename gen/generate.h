@@ -23,6 +23,7 @@ typedef struct {
     bool plan_only;         /* stop once plan.json is written */
     lm_part task;           /* zeroed makes every shard, and the manifest */
     bool skip_bad;
+    const char *exclude;         /* a list of panoramas to leave out, or NULL */
     const char *cache;           /* NULL for the default folder */
     double cache_gigabytes;      /* 0 keeps no cache */
     const lm_progress *progress; /* may be NULL */

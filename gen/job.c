@@ -109,6 +109,7 @@ static lm_status find_sources(lm_job *job, lm_error *err) {
         .splits = renderer->config->splits,
         .collections = renderer->config->collections,
         .skip_bad = request->skip_bad,
+        .exclude = request->exclude,
         .cache = request->cache,
         .cache_gigabytes = request->cache_gigabytes,
         .threads = lm_cpu_threads(request->threads),

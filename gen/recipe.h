@@ -16,8 +16,9 @@ typedef struct {
     /* No sample depends on earlier ones of its run, so a run may also start between multiples. It
      * still ends at the next one, or sooner. */
     bool independent;
-    int least_run;  /* of independent samples: the fewest that are worth rendering together */
-    lm_hash inputs; /* of any other files that the recipe read; goes into the plan */
+    int least_run;       /* of independent samples: the fewest that are worth rendering together */
+    lm_hash inputs;      /* of any other files that the recipe read; goes into the plan */
+    double focal_length; /* the longest of any view, in pixels; 0 if views adapt to their source */
 } lm_needs;
 
 typedef struct lm_run {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "splits/cache.h"
+#include "splits/exclude.h"
 #include "splits/inputs.h"
 #include "splits/roll.h"
 #include "splits/scenes_find.h"
@@ -39,13 +40,19 @@ static lm_status find_sources(lm_catalogue *catalogue, lm_error *err) {
     lm_rule_scope scope = {&request->splits, request->collections, false, request->progress,
                            request->comparing};
     LM_TRY(lm_rules_read(scope, &inputs, &catalogue->rules, err));
+    LM_AUTO_FREE bool *excluded = lm_alloc_zeroed(inputs.count, sizeof *excluded);
     catalogue->sources = lm_alloc(inputs.count, sizeof *catalogue->sources);
-    if (!catalogue->sources)
+    if (!catalogue->sources || !excluded)
         return LM_FAIL_MEMORY(err);
+    if (request->exclude)
+        LM_TRY(lm_exclude(request->exclude, &inputs, request->progress, excluded, err));
     for (; inputs.count; inputs.count--) {
         lm_input input = inputs.items[inputs.count - 1];
-        catalogue->sources[catalogue->count++] =
-            (lm_source){input.file, input.path, .input = (int)inputs.count - 1};
+        if (excluded[inputs.count - 1])
+            free(input.file);
+        else
+            catalogue->sources[catalogue->count++] =
+                (lm_source){input.file, input.path, .input = (int)inputs.count - 1};
     }
     qsort(catalogue->sources, catalogue->count, sizeof(lm_source), by_path);
     return LM_OK;

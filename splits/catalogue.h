@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "core/highlights.h"
 #include "core/options.h"
 #include "core/progress.h"
 #include "formats/panorama.h"
@@ -26,6 +27,7 @@ typedef struct {
     const char *collection;
     json_t *groups, *tags; /* lists of texts; sources that share a group are of one scene */
     lm_fingerprint fingerprint;
+    lm_highlights highlights;
     /* Only in a catalogue that was built: */
     lm_lighting_class lighting;
     int input;  /* its label in the catalogue's rules */
@@ -57,13 +59,17 @@ typedef struct {
     double lead;
     const lm_collection *collections; /* these two as in lm_rule_scope */
     bool comparing;
+    const char *exclude; /* a list of inputs to leave out, or NULL */
 } lm_catalogue_request;
 
 #define LM_CACHE_GIGABYTES 20
 
 /* Option rows for a command whose `owner` has those members of the request. */
 #define LM_CATALOGUE_OPTIONS(owner)                                                                \
-    {LM_OPTION("skip-bad", FLAG, owner, skip_bad, NULL, "record unusable files, and go on")},      \
+    {LM_OPTION("exclude", TEXT, owner, exclude, NULL,                                              \
+               "a list of panoramas to leave out, such as audit's rejects"),                       \
+     .value_name = "FILE"},                                                                        \
+        {LM_OPTION("skip-bad", FLAG, owner, skip_bad, NULL, "record unusable files, and go on")},  \
         LM_CACHE_OPTIONS(owner)
 #define LM_CACHE_OPTIONS(owner)                                                                    \
     {LM_OPTION("cache", TEXT, owner, cache, NULL,                                                  \

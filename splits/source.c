@@ -16,6 +16,7 @@ typedef enum { STAMP, RECORD, PIXELS } entry_kind;
 typedef struct {
     lm_size size;
     lm_repairs repairs;
+    lm_highlights highlights;
     uint8_t ldr;
     lm_lighting_class lighting;
     lm_fingerprint fingerprint;
@@ -56,6 +57,7 @@ static void apply_record(const record *r, lm_source *source) {
     source->repairs = r->repairs;
     source->ldr = r->ldr;
     source->lighting = r->lighting;
+    source->highlights = r->highlights;
     source->fingerprint = r->fingerprint;
 }
 
@@ -83,7 +85,8 @@ static lm_status decode(const lm_catalogue *catalogue, const lm_source *source, 
     whole.max_width = 0;
     LM_TRY(lm_panorama_decode(bytes, source->file, &whole, panorama, err));
     if (r) {
-        *r = (record){panorama->original, panorama->repairs, panorama->ldr};
+        *r = (record){panorama->original, panorama->repairs,
+                      lm_highlights_measure(&panorama->radiance), panorama->ldr};
         LM_TRY(lm_lighting_classify(&panorama->radiance, &r->lighting, err));
         LM_TRY(lm_fingerprint_take(panorama, &r->fingerprint, err));
     }
@@ -184,7 +187,11 @@ json_t *lm_source_json(const lm_source *source) {
     free(path);
     json_t *labels = json_pack("{sf ss* sO* sO*}", "weight", source->weight, "collection",
                                source->collection, "groups", source->groups, "tags", source->tags);
-    if (json_object_update_new(json, labels) == 0)
+    const lm_highlights *h = &source->highlights;
+    json_t *highlights = json_pack("{sf sf sI sb}", "peak", h->peak, "median", h->median, "clipped",
+                                   (json_int_t)h->clipped, "ldr", source->ldr);
+    if ((json_object_set_new(json, "highlights", highlights) |
+         json_object_update_new(json, labels)) == 0)
         return json;
     json_decref(json);
     return NULL;
@@ -213,6 +220,12 @@ bool lm_source_parse(json_t *json, lm_source *source) {
         return false;
     source->repairs =
         (lm_repairs){.nan = nan, .infinite = infinite, .negative = negative, .hole = hole};
+    const json_t *highlights = json_object_get(json, "highlights");
+    source->highlights =
+        (lm_highlights){json_number_value(json_object_get(highlights, "peak")),
+                        json_number_value(json_object_get(highlights, "median")),
+                        json_integer_value(json_object_get(highlights, "clipped"))};
+    source->ldr = json_is_true(json_object_get(highlights, "ldr"));
     return lm_hash_parse(hash, &source->hash) && lm_split_parse(split, &source->split) &&
            source->scene >= 0;
 }

@@ -141,3 +141,25 @@ const lm_field *lm_fields_find(const lm_fields *fields, const char *name) {
             return &fields->items[i];
     return NULL;
 }
+
+lm_field_pictures lm_field_as_pictures(const lm_field *field) {
+    /* A field narrower than this is a table of numbers. */
+    enum { SMALLEST_SIDE = 8 };
+    int axes = lm_field_rank(field), channels = 1;
+    if (axes >= 3 && field->shape[axes - 1] <= 4)
+        channels = field->shape[--axes];
+    bool wide_integers = field->type == LM_INT32 || field->type == LM_INT64;
+    if (wide_integers || lm_field_is_small(field) || axes < 2 ||
+        field->shape[axes - 1] < SMALLEST_SIDE || field->shape[axes - 2] < SMALLEST_SIDE)
+        return (lm_field_pictures){0};
+    lm_size size = {field->shape[axes - 1], field->shape[axes - 2]};
+    int count = (int)(lm_field_values(field) / size.width / size.height / channels);
+    return (lm_field_pictures){count, channels, size, .stacked = axes > 2};
+}
+
+int64_t lm_integer_at(lm_type type, const void *values, size_t i) {
+    return type == LM_UINT8    ? ((const uint8_t *)values)[i]
+           : type == LM_UINT16 ? ((const uint16_t *)values)[i]
+           : type == LM_INT32  ? ((const int32_t *)values)[i]
+                               : ((const int64_t *)values)[i];
+}

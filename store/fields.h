@@ -68,6 +68,17 @@ const char *lm_type_name(lm_type type);
 /* The axes of one sample: 0 for a single number. */
 int lm_field_rank(const lm_field *field);
 
+/* A field as a stack of pictures; `count` is 0 if it is not one. */
+typedef struct {
+    int count, channels;
+    lm_size size;
+    bool stacked;
+} lm_field_pictures;
+
+lm_field_pictures lm_field_as_pictures(const lm_field *field);
+/* Value `i` of an array of any type but float. */
+int64_t lm_integer_at(lm_type type, const void *values, size_t i);
+
 static inline size_t lm_field_values(const lm_field *field) {
     return field->bytes / lm_type_size(field->type);
 }

@@ -7,41 +7,11 @@
 #include "formats/json.h"
 #include "formats/picture.h"
 
-/* A field narrower than this is a table of numbers. */
-enum { SMALLEST_SIDE = 8 };
-
-/* A field as a stack of pictures; `count` is 0 if it is not one. */
-typedef struct {
-    int count, channels;
-    lm_size size;
-    bool stacked;
-} layout;
-
-static layout layout_of(const lm_field *field) {
-    int axes = lm_field_rank(field), channels = 1;
-    if (axes >= 3 && field->shape[axes - 1] <= 4)
-        channels = field->shape[--axes];
-    bool wide_integers = field->type == LM_INT32 || field->type == LM_INT64;
-    if (wide_integers || lm_field_is_small(field) || axes < 2 ||
-        field->shape[axes - 1] < SMALLEST_SIDE || field->shape[axes - 2] < SMALLEST_SIDE)
-        return (layout){0};
-    lm_size size = {field->shape[axes - 1], field->shape[axes - 2]};
-    int count = (int)(lm_field_values(field) / size.width / size.height / channels);
-    return (layout){count, channels, size, .stacked = axes > 2};
-}
-
-static int64_t integer_at(lm_type type, const void *values, size_t i) {
-    return type == LM_UINT8    ? ((const uint8_t *)values)[i]
-           : type == LM_UINT16 ? ((const uint16_t *)values)[i]
-           : type == LM_INT32  ? ((const int32_t *)values)[i]
-                               : ((const int64_t *)values)[i];
-}
-
 /* Nested arrays from `axis` on, of the values from `*next` on. JSON has only finite numbers. */
 static json_t *numbers_json(const lm_field *field, const void *values, int axis, size_t *next) {
     if (axis == lm_field_rank(field)) {
         if (field->type != LM_FLOAT32)
-            return json_integer(integer_at(field->type, values, (*next)++));
+            return json_integer(lm_integer_at(field->type, values, (*next)++));
         float value = ((const float *)values)[(*next)++];
         return isfinite(value) ? json_real(value) : json_null();
     }
@@ -65,8 +35,8 @@ static lm_status write_bits(const char *path, const uint8_t *bits, lm_size size,
     return lm_picture_write_codes(path, codes, size, 3, 8, err);
 }
 
-static lm_status write_png(const char *path, const lm_field *field, layout form, const void *values,
-                           lm_error *err) {
+static lm_status write_png(const char *path, const lm_field *field, lm_field_pictures form,
+                           const void *values, lm_error *err) {
     if (strcmp(field->encoding, "bits") == 0 && field->type == LM_UINT8 && form.channels == 1)
         return write_bits(path, values, form.size, err);
     if (strcmp(field->encoding, "flag") != 0)
@@ -77,17 +47,19 @@ static lm_status write_png(const char *path, const lm_field *field, layout form,
     if (!codes)
         return LM_FAIL_MEMORY(err);
     for (size_t i = 0; i < count; i++)
-        codes[i] = integer_at(field->type, values, i) ? 255 : 0;
+        codes[i] = lm_integer_at(field->type, values, i) ? 255 : 0;
     return lm_picture_write_codes(path, codes, form.size, form.channels, 8, err);
 }
 
-static lm_status write_exr(const char *path, layout form, const void *values, lm_error *err) {
+static lm_status write_exr(const char *path, lm_field_pictures form, const void *values,
+                           lm_error *err) {
     lm_image image = {form.size.width, form.size.height, form.channels, (float *)values};
     return lm_picture_write(path, &image, NULL, err);
 }
 
 /* To free(); or NULL. */
-static char *picture_path(const char *stem, const lm_field *field, layout form, int index) {
+static char *picture_path(const char *stem, const lm_field *field, lm_field_pictures form,
+                          int index) {
     char name[LM_MAX_FIELD_NAME];
     memcpy(name, field->name, sizeof name);
     for (char *slash = strchr(name, '/'); slash; slash = strchr(slash, '/'))
@@ -97,7 +69,7 @@ static char *picture_path(const char *stem, const lm_field *field, layout form, 
                         : lm_format("%s.%s.%s", stem, name, extension);
 }
 
-static lm_status write_pictures(const char *stem, const lm_field *field, layout form,
+static lm_status write_pictures(const char *stem, const lm_field *field, lm_field_pictures form,
                                 const uint8_t *values, json_t *files, lm_error *err) {
     json_auto_t *names = json_array();
     for (int i = 0; i < form.count; i++, values += field->bytes / form.count) {
@@ -123,7 +95,7 @@ lm_status lm_sample_write_files(const char *folder, const lm_fields *fields, con
         return LM_FAIL_MEMORY(err);
     for (const lm_field *field = fields->items; field < fields->items + fields->count; field++) {
         const uint8_t *values = lm_field_in(field, sample);
-        layout form = layout_of(field);
+        lm_field_pictures form = lm_field_as_pictures(field);
         if (form.count)
             LM_TRY(write_pictures(stem, field, form, values, files, err));
         else if (json_object_set_new(numbers, field->name,

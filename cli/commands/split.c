@@ -11,7 +11,7 @@ enum { CACHED_WIDTH = 2048 };
 
 typedef struct {
     lm_texts paths, set;
-    const char *config, *cache;
+    const char *config, *exclude, *cache;
     double cache_gigabytes;
     int threads;
     bool check, skip_bad, json;
@@ -132,6 +132,7 @@ static lm_status run(const void *parsed, lm_error *err) {
                                     .input_count = args->paths.count,
                                     .panorama.max_width = CACHED_WIDTH,
                                     .skip_bad = args->skip_bad,
+                                    .exclude = args->exclude,
                                     .cache = args->cache,
                                     .cache_gigabytes = args->cache_gigabytes,
                                     .threads = args->threads,

@@ -105,6 +105,13 @@ lm_footprints lm_rig_footprints(const lm_rig *rig) {
     return range;
 }
 
+double lm_rig_focal_length(const lm_rig *rig) {
+    double longest = 0;
+    for (const lm_rig_camera *c = rig->cameras; c < rig->cameras + lm_rig_count(rig); c++)
+        longest = fmax(longest, fmax(lens(c, zoom(c)->low).fx, lens(c, zoom(c)->high).fx));
+    return longest;
+}
+
 int lm_rig_panorama_width(const lm_rig *rig) {
     int width = 0;
     for (int i = 0; i < 2 * lm_rig_count(rig); i++) {

@@ -57,6 +57,8 @@ lm_status lm_rig_check(const lm_rig *rig, lm_error *err) LM_CHECKED;
 lm_footprints lm_rig_footprints(const lm_rig *rig);
 /* The width of panorama beyond which its images gain nothing. */
 int lm_rig_panorama_width(const lm_rig *rig);
+/* The longest that any camera may have, in pixels. */
+double lm_rig_focal_length(const lm_rig *rig);
 
 /* Draws a pose and the cameras. The pose depends on `random` and the pose settings alone, and a
  * camera on its own name and settings, so rigs that share a seed can be compared in pairs. */

@@ -92,6 +92,7 @@ static lm_status open_recipe(const void *parsed, lm_fields *fields, lm_needs *ne
     int width = LM_MAX(lm_rig_panorama_width(rig), lm_labels_panorama_width(&l->labels));
     *needs = (lm_needs){width, .run_length = 4, .independent = true, .least_run = 1,
                         .inputs = l->masks.hash};
+    needs->focal_length = settings->masks ? 0 : lm_rig_focal_length(rig);
     return lm_encodings_open(&l->encodings, &settings->encodings, map, fields, err);
 }
 
