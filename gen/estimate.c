@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/cpu.h"
 #include "core/geometry.h"
 #include "gen/job.h"
 #include "gen/trial.h"
@@ -190,7 +191,8 @@ static lm_status extrapolate(const lm_generate_request *request, const lm_job *p
     estimate->core_seconds += each * (unread->count - PILOTS - (catalogue->cache ? TIMED : 0));
     if (catalogue->cache) {
         estimate->cached_core_seconds += each * TIMED;
-        costs.source_seconds += each * overflow(catalogue, estimate->sources);
+        costs.source_seconds +=
+            each * (overflow(catalogue, estimate->sources) - overflow(catalogue, catalogue->count));
     }
     add_rendering(&costs, fmin(estimate->sources, (double)estimate->samples) / tasks, estimate);
     return LM_OK;
@@ -209,9 +211,10 @@ lm_status lm_estimate_corpus(const lm_generate_request *request, lm_estimate *es
     lm_generate_request copy = *request;
     LM_AUTO(lm_job) job = {0};
     LM_TRY(plan_warm(&copy, exact ? NULL : &unread, &job, estimate, err));
-    lm_costs costs;
+    lm_costs costs = {0};
     LM_TRY(lm_trial_run(&job.workshop.renderer, &job.workshop.catalogue, &job.plan,
                         request->progress, &costs, err));
+    estimate->core_seconds += lm_cpu_threads(request->threads) * costs.thread_seconds;
     return exact ? count_exactly(&job, &costs, estimate, err)
                  : extrapolate(request, &job, &unread, costs, estimate, err);
 }

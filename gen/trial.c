@@ -126,9 +126,13 @@ lm_status lm_trial_run(const lm_renderer *renderer, const lm_catalogue *catalogu
                        lm_error *err) {
     LM_AUTO(trial) t = {plan};
     LM_TRY(start(&t, renderer, catalogue, err));
-    /* The first probe pays for what a process does once, so it is not counted. */
+    /* Making the same run twice shows what a thread pays only once. */
+    double clock = lm_core_seconds();
     LM_TRY(probe(&t, 0, costs, err));
-    double deadline = lm_core_seconds() + PATIENCE_SECONDS;
+    double first = lap(&clock);
+    LM_TRY(probe(&t, 0, costs, err));
+    costs->thread_seconds = fmax(first - lap(&clock), 0);
+    double deadline = clock + PATIENCE_SECONDS;
     int most = (int)LM_MIN(MOST_PROBES, plan->samples);
     for (int i = 0; i < most && (i < FEWEST_PROBES || lm_core_seconds() < deadline); i++) {
         if (!lm_progress_step(progress, "trial runs", i, most))

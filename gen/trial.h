@@ -9,6 +9,7 @@ typedef struct {
     double source_seconds; /* to load and prepare, with the cache as it is */
     double sample_seconds, sample_bytes;
     double shard_seconds, shard_bytes; /* beyond its samples' */
+    double thread_seconds;             /* what a thread pays once, mostly for new memory */
 } lm_costs;
 
 /* Processor time of all the process's threads, which other programs' load does not stretch. */
