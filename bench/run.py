@@ -7,6 +7,7 @@ from pathlib import Path
 
 os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
 
+import clusters
 import lighting
 import matting
 import pictures
@@ -24,6 +25,8 @@ PARTS = {
     "matting": matting.ratio,
     "scale": scale.scale,
     "scenes": scenes.grouping,
+    "dry-run": clusters.dry_runs,
+    "calls": clusters.calls,
 }
 
 

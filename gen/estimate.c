@@ -78,6 +78,7 @@ static lm_status plan(lm_generate_request *request, const backlog *pilots, lm_jo
         /* Rules that name files would not find them. */
         lm_split_settings *splits = &job->workshop.config.splits;
         *splits = (lm_split_settings){.val = splits->val, .test = splits->test};
+        memset(job->workshop.config.collections, 0, sizeof job->workshop.config.collections);
     }
     return lm_job_plan(job, err);
 }
