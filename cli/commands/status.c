@@ -97,7 +97,7 @@ static lm_status advise(const char *folder, standing *s, lm_error *err) {
         return LM_FAIL_ERRNO(err, "%s: cannot find its full path", folder);
     lm_words words = {(char *[]){program, s->stage == RENDERED ? "finalize" : "resume", full}, 3};
     const char *again = s->stage == RENDERED ? NULL : recorded(s, "command");
-    s->command = again ? strdup(again) : lm_words_line(&words);
+    s->command = again ? lm_format("%s", again) : lm_words_line(&words);
     return s->command ? LM_OK : LM_FAIL_MEMORY(err);
 }
 

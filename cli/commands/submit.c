@@ -80,7 +80,7 @@ static char *full_path(const char *path) {
     LM_AUTO_FREE char *start = full_path(above);
     const char *name = lm_path_name(path);
     if (!start || !*name || strcmp(name, ".") == 0)
-        return start ? strdup(start) : NULL;
+        return start ? lm_format("%s", start) : NULL;
     return lm_format("%s/%s", start, name);
 }
 
