@@ -2,7 +2,7 @@
 
 import numpy as np
 import xxhash
-from support import write_pfm
+from support import lightmill, write_pfm
 
 SMALL = ("map.size=32x16", "cameras.front.size=24x32", "cameras.back.size=24x32", "shard_samples=8")
 
@@ -27,3 +27,8 @@ def contents(folder):
         and xxhash.xxh3_128_hexdigest(path.read_bytes())
         for path in folder.rglob("*")
     }
+
+
+def undisturbed(skies, out, samples=80):
+    lightmill("gen", *request(skies, out, samples))
+    return contents(out)

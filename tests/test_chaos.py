@@ -11,7 +11,7 @@ import time
 from collections import Counter
 
 import pytest
-from corpora import contents, request, write_skies
+from corpora import contents, request, undisturbed, write_skies
 from support import COMMAND, lightmill
 
 TASKS = 3
@@ -24,9 +24,7 @@ def skies(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def truth(skies, tmp_path_factory):
-    out = tmp_path_factory.mktemp("undisturbed")
-    lightmill("gen", *request(skies, out))
-    return contents(out)
+    return undisturbed(skies, tmp_path_factory.mktemp("undisturbed"))
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 import pytest
-from corpora import contents, request, write_skies
+from corpora import contents, request, undisturbed, write_skies
 from support import DATA, lightmill, report
 
 WITH_SLURM = DATA.parent / "slurm" / "with-slurm"
@@ -42,9 +42,7 @@ def skies(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def truth(skies, tmp_path_factory):
-    out = tmp_path_factory.mktemp("undisturbed")
-    lightmill("gen", *request(skies, out))
-    return contents(out)
+    return undisturbed(skies, tmp_path_factory.mktemp("undisturbed"))
 
 
 @pytest.fixture
@@ -256,8 +254,7 @@ def test_a_real_slurm_with_one_task_cancelled_and_one_requeued(skies, out, tmp_p
     if "the cluster is up" not in done.stdout:
         pytest.skip(f"Slurm did not start: {done.stderr}")
     assert done.returncode == 0, done.stderr
-    lightmill("gen", *request(skies, tmp_path / "local", REAL_SAMPLES))
-    assert contents(out) == contents(tmp_path / "local")
+    assert contents(out) == undisturbed(skies, tmp_path / "local", REAL_SAMPLES)
 
 
 if __name__ == "__main__" and slurm("sinfo", "-h", "-o%t") == ["idle"]:
