@@ -1,0 +1,154 @@
+/* Reads an exhibit's samples on all threads. */
+#include <stdatomic.h>
+
+#include "audit/exhibit.h"
+#include "audit/tree.h"
+#include "core/lights.h"
+#include "core/resize.h"
+#include "core/tone.h"
+
+/* Long enough to pay for opening a shard. */
+enum { LONGEST_STRETCH = 256 };
+
+typedef struct {
+    const lm_exhibit *exhibit;
+    const lm_segment *segment;
+    lm_status opened;
+    lm_error damage;
+    lm_reader reader;
+    lm_unpacker unpacker;
+    uint8_t *sample;
+    lm_specimen specimen;
+} cursor;
+
+static void cursor_free(cursor *c) {
+    lm_reader_free(&c->reader);
+    lm_unpacker_free(&c->unpacker);
+    free(c->sample);
+}
+
+static const lm_segment *segment_at(const lm_exhibit *exhibit, int64_t position) {
+    size_t low = 0;
+    for (size_t high = exhibit->segment_count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        *(exhibit->segments[middle].first <= position ? &low : &high) = middle;
+    }
+    return &exhibit->segments[low];
+}
+
+static lm_status enter(cursor *c, lm_error *err) {
+    const lm_exhibit *exhibit = c->exhibit;
+    size_t had = c->specimen.fields ? c->specimen.fields->sample_bytes : 0;
+    c->specimen = (lm_specimen){.split = c->segment->split};
+    if (lm_exhibit_is_folder(exhibit)) {
+        c->specimen.fields = exhibit->fields;
+    } else {
+        const lm_corpus_shard *shard = &exhibit->corpus.shards[c->segment - exhibit->segments];
+        c->specimen.member = shard->member;
+        lm_reader_free(&c->reader);
+        LM_TRY(lm_corpus_open_shard(&exhibit->corpus, shard, &c->reader, err));
+        c->specimen.fields = &c->reader.fields;
+    }
+    c->specimen.roles = lm_roles_find(c->specimen.fields);
+    if (!c->sample || had != c->specimen.fields->sample_bytes) {
+        free(c->sample);
+        c->sample = lm_alloc_zeroed(c->specimen.fields->sample_bytes, 1);
+    }
+    return c->sample ? LM_OK : LM_FAIL_MEMORY(err);
+}
+
+static lm_status describe_panorama(cursor *c, int32_t source, lm_error *err) {
+    const lm_roles *roles = &c->specimen.roles;
+    LM_AUTO(lm_panorama) panorama = {0};
+    LM_AUTO(lm_image) map = {0};
+    LM_TRY(lm_catalogue_load(&c->exhibit->catalogue, source, &panorama, err));
+    LM_TRY(lm_resize_map(&panorama.radiance, lm_field_as_pictures(roles->map).size, &map, err));
+    float gain = (float)LM_CLAMP(lm_tone_exposure(&map), 1e-24, 1e14);
+    for (size_t i = 0; i < lm_image_values(&map); i++)
+        map.pixels[i] *= gain;
+    lm_lights lights;
+    LM_TRY(lm_lights_fit(&map, roles->lights->shape[0], &lights, err));
+    float(*rows)[7] = lm_field_in(roles->lights, c->sample);
+    for (int i = 0; i < roles->lights->shape[0]; i++) {
+        lm_light l = lights.items[i];
+        const float row[] = {l.direction.x, l.direction.y, l.direction.z, l.flux[0],
+                             l.flux[1],     l.flux[2],     l.radius};
+        memcpy(rows[i], row, sizeof row);
+    }
+    const lm_field *items = c->specimen.fields->items;
+    lm_field_set(&items[LM_FIELD_ID], c->sample, &(int64_t){source});
+    lm_field_set(&items[LM_FIELD_SOURCE], c->sample, &source);
+    lm_field_set(roles->gain, c->sample, &gain);
+    lm_field_set(roles->map, c->sample, map.pixels);
+    return LM_OK;
+}
+
+static int number_of(const cursor *c, const lm_field *field, const char *list) {
+    if (!field)
+        return -1;
+    const int32_t *index = lm_field_in(field, c->sample);
+    const json_t *entry = lm_specimen_input(c->exhibit, &c->specimen, list, *index);
+    return entry ? (int)lm_tree_integer(entry, "number") : -1;
+}
+
+/* Damage is told to the visitor; only a fault of the system is an error. */
+static lm_status seek(cursor *c, int64_t position, lm_error *err) {
+    const lm_segment *segment = segment_at(c->exhibit, position);
+    if (segment != c->segment) {
+        c->segment = segment;
+        c->opened = enter(c, &c->damage);
+    }
+    lm_status status = c->opened;
+    if (!status)
+        status = lm_exhibit_is_folder(c->exhibit)
+                     ? describe_panorama(c, (int32_t)position, &c->damage)
+                     : lm_reader_read_sample(&c->reader, position - segment->first, &c->unpacker,
+                                             c->sample, &c->damage);
+    if (status && status != LM_BAD_DATA) {
+        *err = c->damage;
+        return status;
+    }
+    lm_specimen *s = &c->specimen;
+    s->position = position;
+    s->damage = status ? c->damage.message : NULL;
+    s->sample = status ? NULL : c->sample;
+    s->id = status ? -1 : *(int64_t *)lm_field_in(&s->fields->items[LM_FIELD_ID], c->sample);
+    s->source = status ? -1 : number_of(c, &s->fields->items[LM_FIELD_SOURCE], "sources");
+    s->subject = status ? -1 : number_of(c, s->roles.subject, "subjects");
+    return LM_OK;
+}
+
+static lm_status visit_one(cursor *c, const lm_tour *tour, int64_t index, lm_error *err) {
+    LM_TRY(seek(c, tour->positions ? tour->positions[index] : index, err));
+    return tour->visit(tour->context, index, &c->specimen, err);
+}
+
+lm_status lm_exhibit_visit(const lm_exhibit *exhibit, const lm_tour *tour, lm_error *err) {
+    int threads = lm_cpu_threads(exhibit->request->threads);
+    int64_t stretch = LM_CLAMP(tour->count / threads / 8, 1, LONGEST_STRETCH), done = 0;
+    _Atomic lm_status outcome = LM_OK;
+    _Atomic int64_t next = 0;
+#pragma omp parallel num_threads(threads)
+    {
+        cursor c = {exhibit};
+        for (int64_t first; !outcome && (first = atomic_fetch_add(&next, stretch)) < tour->count;) {
+            int64_t end = LM_MIN(first + stretch, tour->count);
+            lm_error fault;
+            lm_status status = LM_OK;
+            for (int64_t i = first; i < end && !status && !outcome; i++)
+                status = visit_one(&c, tour, i, &fault);
+#pragma omp critical(lm_tour)
+            if (!outcome) {
+                done += end - first;
+                if (!status &&
+                    !lm_progress_step(exhibit->request->progress, tour->unit, done, tour->count))
+                    status = LM_FAIL(&fault, LM_STOPPED, "stopped; nothing was written");
+                if (status)
+                    *err = fault;
+                outcome = status;
+            }
+        }
+        cursor_free(&c);
+    }
+    return outcome;
+}
