@@ -28,10 +28,8 @@ static int by_time(const void *first, const void *second) {
 
 /* Each copy of a source falls somewhere in its own stretch of the deck, so all sources of one
  * weight are seen before any is seen again. */
-static lm_status shuffle_deck(const lm_stream_order *order, lm_part reader, int64_t number,
-                              struct lm_deck *deck, lm_error *err) {
-    if (!deck->cards && !(deck->cards = lm_alloc(deck_size(order), sizeof(card))))
-        return LM_FAIL_MEMORY(err);
+static void shuffle_deck(const lm_stream_order *order, lm_part reader, int64_t number,
+                         struct lm_deck *deck) {
     deck->number = number, deck->reader = reader;
     lm_random random = lm_random_at(random_of(order, reader, "deck"), number);
     card *next = deck->cards;
@@ -42,7 +40,6 @@ static lm_status shuffle_deck(const lm_stream_order *order, lm_part reader, int6
             *next++ = (card){(copy + lm_random_unit(&own)) / copies, share, copy};
     }
     qsort(deck->cards, next - deck->cards, sizeof(card), by_time);
-    return LM_OK;
 }
 
 static lm_status pick_span(lm_stream_order *order, lm_part reader, int64_t span, lm_pick *first,
@@ -52,8 +49,12 @@ static lm_status pick_span(lm_stream_order *order, lm_part reader, int64_t span,
     int64_t turn = span / pool + seat / SHIFT * SHIFT * length / pool;
     int64_t visit = turn / length * pool + seat, number = visit / deck_size(order);
     struct lm_deck *deck = &order->decks[number % 2];
-    if (!deck->cards || deck->number != number || deck->reader.index != reader.index)
-        LM_TRY(shuffle_deck(order, reader, number, deck, err));
+    if (!deck->cards)
+        *deck = (struct lm_deck){-1, .cards = lm_alloc(deck_size(order), sizeof(card))};
+    if (!deck->cards)
+        return LM_FAIL_MEMORY(err);
+    if (deck->number != number || deck->reader.index != reader.index)
+        shuffle_deck(order, reader, number, deck);
     card drawn = deck->cards[visit % deck_size(order)];
     int64_t earlier = number * order->shares[drawn.share].samples + drawn.copy;
     int64_t spans = (earlier * reader.count + reader.index) * length + turn % length;
