@@ -84,7 +84,7 @@ static lm_status check_mark(census *all, int member, json_t *subject, const char
     witness a = {members[json_integer_value(json_array_get(first, 0))].folder,
                  text_at(other, "path"), text_at(other, "split")};
     witness b = {members[member].folder, text_at(subject, "path"), text_at(subject, "split")};
-    if ((*crosses = strcmp(a.split, b.split) != 0))
+    if ((*crosses = a.folder != b.folder && strcmp(a.split, b.split) != 0))
         add_crossing(&all->roll, a, b, kind);
     return LM_OK;
 }

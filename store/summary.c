@@ -79,17 +79,37 @@ bool lm_repairs_sum(const json_t *sources, json_t *totals) {
     return true;
 }
 
+/* Members of a mixture may share a collection, which is then listed once. */
+static bool add_collections(const json_t *manifest, json_t *list) {
+    const char *name;
+    json_t *terms;
+    json_object_foreach(json_object_get(json_object_get(manifest, "config"), "collections"), name,
+                        terms) {
+        json_auto_t *entry =
+            json_pack("{ss sO? sO?}", "name", name, "licence", json_object_get(terms, "licence"),
+                      "credit", json_object_get(terms, "credit"));
+        size_t i = 0;
+        while (i < json_array_size(list) && !json_equal(json_array_get(list, i), entry))
+            i++;
+        if (i == json_array_size(list) && json_array_append(list, entry))
+            return false;
+    }
+    return true;
+}
+
 /* Repairs are summed from the sources, since a single shard has no total. */
 static json_t *notes_json(const lm_corpus *corpus) {
-    json_auto_t *repairs = json_object(), *skipped = json_array();
+    json_auto_t *repairs = json_object(), *skipped = json_array(), *collections = json_array();
     for (int i = 0; i < corpus->member_count; i++) {
         const json_t *manifest = corpus->members[i].manifest;
         json_t *left_out = json_object_get(manifest, "skipped");
         if (!lm_repairs_sum(json_object_get(manifest, "sources"), repairs) ||
+            !add_collections(manifest, collections) ||
             (json_is_array(left_out) && json_array_extend(skipped, left_out)))
             return NULL;
     }
-    return json_pack("{sO sO}", "repairs", repairs, "skipped", skipped);
+    return json_pack("{sO sO sO}", "repairs", repairs, "skipped", skipped, "collections",
+                     collections);
 }
 
 static json_t *field_json(const lm_field *field) {

@@ -123,6 +123,15 @@ def test_scenes_may_be_shared_within_their_splits(root):
     assert list(summary["fields"]) == ["id", "source", "gain"] and '"sh"' in done.stderr
 
 
+def test_every_members_credit_is_shown(root):
+    terms = f"{{path: {root / 'second'}, licence: CC0, credit: Ann}}"
+    make(root / "second", root / "c", 10, f"--set=collections.town={terms}")
+    make(root / "second", root / "d", 20, f"--set=collections.town={terms}")
+    summary = report("mix", root / "a", root / "c", root / "d", "-o", root / "mixed")
+    assert summary["collections"] == [{"name": "town", "licence": "CC0", "credit": "Ann"}]
+    assert "town, licence: CC0, credit: Ann" in lightmill("inspect", root / "mixed").stdout
+
+
 def refusal(first, second, out):
     message = lightmill("mix", first, second, "-o", out, status=1).stderr
     assert "would cross splits" in message and not out.exists()

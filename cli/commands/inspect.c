@@ -84,6 +84,12 @@ static void print_summary(const json_t *summary) {
         "\nrepaired in the sources: %lld NaN, %lld infinite, %lld negative, %lld in tripod holes\n",
         number(repairs, "nan"), number(repairs, "infinite"), number(repairs, "negative"),
         number(repairs, "hole"));
+    const json_t *collections = json_object_get(summary, "collections");
+    for (size_t i = 0; i < json_array_size(collections); i++) {
+        const json_t *one = json_array_get(collections, i);
+        printf("collection %s, licence: %s, credit: %s\n", text(one, "name"), text(one, "licence"),
+               text(one, "credit"));
+    }
     const json_t *skipped = json_object_get(summary, "skipped");
     printf("skipped files: %zu\n", json_array_size(skipped));
     for (size_t i = 0; i < json_array_size(skipped); i++)
