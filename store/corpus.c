@@ -148,7 +148,10 @@ lm_status lm_corpus_locate(const char *path, lm_corpus_kind *kind, char **folder
         *kind = LM_PLAIN_CORPUS;
     else
         *kind = lm_text_ends_with(name, ".json") ? LM_MIXTURE : LM_SINGLE_SHARD;
-    *folder = is_folder ? strdup(path) : lm_path_folder(path);
+    int length = (int)strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    *folder = is_folder ? lm_format("%.*s", length, path) : lm_path_folder(path);
     return *folder ? LM_OK : LM_FAIL_MEMORY(err);
 }
 

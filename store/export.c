@@ -144,9 +144,8 @@ static lm_status write_span(export_job *job, span rows, lm_error *err) {
     LM_TRY(lm_corpus_open_shard(job->corpus, rows.shard, &reader, err));
     LM_AUTO_FREE uint8_t *sample = lm_alloc(reader.fields.sample_bytes, 1);
     const lm_corpus_member *member = &job->corpus->members[rows.shard->member];
-    LM_AUTO_FREE char *folder = job->corpus->mixture
-                                    ? lm_format("%s/%d", job->request->folder, rows.shard->member)
-                                    : strdup(job->request->folder);
+    LM_AUTO_FREE char *folder =
+        lm_format(job->corpus->mixture ? "%s/%d" : "%s", job->request->folder, rows.shard->member);
     if (!sample || !folder)
         return LM_FAIL_MEMORY(err);
     LM_TRY(lm_folder_create(folder, err));

@@ -9,8 +9,8 @@ typedef struct {
 } input_kind;
 
 static bool add_to(json_t *totals, const char *key, uint64_t more) {
-    uint64_t before = json_integer_value(json_object_get(totals, key));
-    return json_object_set_new(totals, key, json_integer((json_int_t)(before + more))) == 0;
+    uint64_t sum = json_integer_value(json_object_get(totals, key)) + more;
+    return json_object_set_new(totals, key, json_integer((json_int_t)sum)) == 0;
 }
 
 static bool count_inputs(const json_t *manifest, const input_kind *kind, const char *split,
