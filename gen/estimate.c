@@ -8,6 +8,7 @@
 #include "gen/job.h"
 #include "gen/trial.h"
 #include "splits/cache.h"
+#include "splits/exclude.h"
 #include "splits/source.h"
 #include "store/output.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     newcomer *items;
     int count;
     double bytes;
+    int files; /* new or not, but for those that are excluded */
 } backlog;
 
 static void backlog_free(backlog *unread) {
@@ -43,9 +45,15 @@ static lm_status find_backlog(const lm_job *job, backlog *unread, lm_error *err)
     LM_AUTO(lm_catalogue)
     known = {.request.panorama = {renderer->needs.panorama_width, renderer->config->allow_ldr}};
     LM_TRY(lm_cache_open(job->request->cache, job->request->cache_gigabytes, &known.cache, err));
-    if (!(unread->items = lm_alloc(files->count, sizeof(newcomer))))
+    LM_AUTO_FREE bool *excluded = lm_alloc_zeroed(files->count, sizeof *excluded);
+    if (!excluded || !(unread->items = lm_alloc(files->count, sizeof(newcomer))))
         return LM_FAIL_MEMORY(err);
+    if (job->request->exclude)
+        LM_TRY(lm_exclude(job->request->exclude, files, NULL, excluded, err));
     for (const lm_input *input = files->items; input < files->items + files->count; input++) {
+        if (excluded[input - files->items])
+            continue;
+        unread->files++;
         newcomer one = {input->file};
         if (stat(one.file, &one.facts) != 0 ||
             lm_source_recall(&known, &one.facts, &(lm_source){input->file}))
@@ -69,13 +77,14 @@ static lm_status plan(lm_generate_request *request, const backlog *pilots, lm_jo
                       lm_error *err) {
     LM_TRY(lm_job_open(request, job, err));
     if (pilots) {
-        int64_t files = (int64_t)job->places.panorama_files.count;
+        int64_t files = pilots->files;
         request->samples = PILOTS * ((lm_samples_wanted(request, files) + files - 1) / files);
         request->samples_per_source = 0;
         job->places.panoramas.count = PILOTS;
         for (int i = 0; i < PILOTS; i++)
             job->places.panoramas.items[i] = pick(pilots, i, PILOTS, false)->file;
         /* Rules that name files would not find them. */
+        request->exclude = NULL;
         lm_split_settings *splits = &job->workshop.config.splits;
         *splits = (lm_split_settings){.val = splits->val, .test = splits->test};
         memset(job->workshop.config.collections, 0, sizeof job->workshop.config.collections);
@@ -172,7 +181,7 @@ static lm_status extrapolate(const lm_generate_request *request, const lm_job *p
                              lm_error *err) {
     const lm_catalogue *catalogue = &pilot->workshop.catalogue;
     int tasks = LM_MAX(request->task.count, 1), size = pilot->plan.shard_samples;
-    estimate->sources = (int)pilot->places.panorama_files.count;
+    estimate->sources = unread->files;
     estimate->samples = lm_samples_wanted(request, estimate->sources);
     estimate->due_samples = estimate->samples / tasks;
     double shards = 0;

@@ -65,11 +65,13 @@ def test_of_many_large_new_files_only_a_few_are_read(tmp_path):
         os.truncate(path, 13_000_000)
     cache = tmp_path / "cache"
     gen = ["gen", *request(skies, tmp_path / "corpus", 400), "--cache", cache]
+    (tmp_path / "rejects.txt").write_text("sky3.pfm\n")
+    gen += ["--exclude", tmp_path / "rejects.txt"]
     guess = report(*gen, "--dry-run")
     entries = len(list(cache.rglob("*")))
     made = report(*gen)
     assert entries < len(list(cache.rglob("*")))
-    assert (guess["exact"], guess["samples"], guess["sources"]) == (False, 400, 40)
+    assert (guess["exact"], guess["samples"], guess["sources"]) == (False, 400, 39)
     assert abs(guess["shards"] - made["shards"]) <= 2
     assert guess["bytes"] == pytest.approx(made["bytes"], rel=0.1)
 
