@@ -62,7 +62,8 @@ static lm_status make_shard(trial *t, const lm_share *share, int64_t first, int6
                             const void *prepared, lm_costs *costs, lm_error *err) {
     const lm_renderer *renderer = t->easel.renderer;
     double clock = lm_core_seconds();
-    json_auto_t *attributes = lm_shard_attributes(t->plan, 0);
+    /* The first and the last shard also hold the whole plan, so they are not typical. */
+    json_auto_t *attributes = lm_shard_attributes(t->plan, t->plan->shards / 2);
     if (!attributes)
         return LM_FAIL_MEMORY(err);
     lm_shard_free(t->shard);
