@@ -151,7 +151,8 @@ void lm_census_free(lm_census *census) {
     free(census->tones);
 }
 
-/* A small gap is not worth telling, however sure. A wide one is told even if it may be chance. */
+/* A small gap is not worth telling, however sure. A wide one is told even if it may be chance,
+ * unless it is in a bearing, which has no ends to differ at. */
 #define LEAST_GAP 0.3
 #define WIDE_GAP 0.85
 /* Kolmogorov's coefficient for a chance of 1 in 1,000. */
@@ -178,8 +179,9 @@ void lm_census_compare_splits(lm_census *census, const json_t *summary) {
             double gap = lm_histogram_distance(a, b);
             double n = draws(summary, LM_TRAIN, i, a->count),
                    m = draws(summary, split, i, b->count);
+            bool is_bearing = i == LM_MEASURE_YAW || i == LM_MEASURE_LIGHT_YAW;
             bool sure = gap >= fmax(LEAST_GAP, UNLIKELY * sqrt(1 / n + 1 / m));
-            if (!sure && (gap < WIDE_GAP || n < 2))
+            if (!sure && (gap < WIDE_GAP || n < 2 || is_bearing))
                 continue;
             if (sure)
                 lm_findings_raise(&census->findings, LM_FAULT_SHIFT, LM_SEVERITY_WARNING);

@@ -158,8 +158,13 @@ static lm_status find_scenes(court *c, lm_error *err) {
 static bool is_better(const court *c, int a, int b) {
     size_t faults_a = json_array_size(json_object_get(entry_of(c, a), "faults"));
     size_t faults_b = json_array_size(json_object_get(entry_of(c, b), "faults"));
-    return faults_a != faults_b ? faults_a < faults_b
-                                : c->sources[a].size.width > c->sources[b].size.width;
+    const lm_source *first = &c->sources[a], *second = &c->sources[b];
+    if (faults_a != faults_b)
+        return faults_a < faults_b;
+    if (first->size.width != second->size.width)
+        return first->size.width > second->size.width;
+    /* Negative values are the mark of lossy compression. */
+    return first->repairs.negative < second->repairs.negative;
 }
 
 static lm_status judge_scenes(court *c, lm_error *err) {

@@ -25,9 +25,10 @@ static json_t *data_url(const char *type, const lm_bytes *file) {
     if (!url)
         return NULL;
     char *end = url + sprintf(url, "data:image/%s;base64,", type);
-    /* The bytes are followed by zeros. */
     for (size_t i = 0; i < file->size; i += 3) {
-        uint32_t bits = file->data[i] << 16 | file->data[i + 1] << 8 | file->data[i + 2];
+        uint32_t bits = 0;
+        for (size_t k = i; k < i + 3; k++)
+            bits = bits << 8 | (k < file->size ? file->data[k] : 0);
         for (size_t k = 0; k < 4; k++)
             *end++ = i + k <= file->size ? digits[bits >> (18 - 6 * k) & 63] : '=';
     }

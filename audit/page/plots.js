@@ -1,4 +1,4 @@
-// Each split is drawn as shares of its own samples, so that a small one compares with a large one.
+// Each split has its own lane and scale, so that a small one compares with a large one.
 
 const WIDTH = 280, HEIGHT = 110, MOST_BARS = 32;
 
@@ -16,36 +16,40 @@ function ticks(low, high) {
   return Array.from({ length: count }, (_, i) => (first + i) * step);
 }
 
-function steps(split, heights, left, width) {
-  const path = heights.map((h, i) => `V${HEIGHT * (1 - h)}H${left + (i + 1) * width}`).join("");
-  return svg("path", { class: `steps ${split}`, d: `M${left},${HEIGHT}${path}V${HEIGHT}` });
+// `heights` run from 0 to 1, and stand on `base`.
+function steps(split, heights, left, width, base = HEIGHT, room = HEIGHT) {
+  const path = heights.map((h, i) => `V${base - room * h}H${left + (i + 1) * width}`).join("");
+  return svg("path", { class: `steps ${split}`, d: `M${left},${base}${path}V${base}` });
 }
 
 function histogram(plot) {
-  const splits = Object.entries(plot.splits);
+  const splits = Object.entries(plot.splits), lane = HEIGHT / splits.length;
   const bins = splits[0][1].counts.length;
   const samples = sum(splits.map(([, split]) => split.samples));
   const merged = Math.ceil(bins / Math.min(MOST_BARS, Math.ceil(2 * Math.sqrt(samples))));
   const bars = Math.ceil(bins / merged), spare = Math.ceil(Math.max(0, 9 - bars) / 2);
-  const low = plot.from - spare * merged * plot.step, span = (bars + 2 * spare) * merged * plot.step;
-  const shares = splits.map(([, { counts, samples }]) =>
-    Array.from({ length: bars }, (_, i) => sum(counts.slice(i * merged, (i + 1) * merged)) / samples),
-  );
-  const top = Math.max(...shares.flat()), width = WIDTH / (bars + 2 * spare);
+  const slots = bars + 2 * spare, width = WIDTH / slots;
+  const low = plot.from - spare * merged * plot.step, span = slots * merged * plot.step;
+  const lanes = splits.map(([name, { counts }], k) => {
+    const sums = Array.from({ length: bars }, (_, i) =>
+      sum(counts.slice(i * merged, (i + 1) * merged)),
+    );
+    const heights = sums.map((count) => count && Math.max(0.04, count / Math.max(...sums)));
+    return steps(name, heights, spare * width, width, (k + 1) * lane, lane - 5);
+  });
   const axis = ticks(low, low + span).map((value) => {
     const x = ((value - low) / span) * WIDTH;
-    return [svg("path", { class: "rule", d: `M${x},0V${HEIGHT + 3}` }), label(x, HEIGHT + 14, number(value))];
+    const rule = svg("path", { class: "rule", d: `M${x},0V${HEIGHT + 3}` });
+    return [rule, label(x, HEIGHT + 14, number(value))];
   });
+  const means = splits.map(([name, { mean }]) =>
+    badge(`${name} ${number(+mean.toPrecision(3))}`, name),
+  );
   return figure(
     `${plot.title} (${plot.units})`,
     plot.meaning,
-    canvasOf(
-      HEIGHT + 18,
-      plot.title,
-      axis,
-      splits.map(([name], i) => steps(name, shares[i].map((s) => s / top), spare * width, width)),
-    ),
-    faint("mean ", splits.map(([name, { mean }]) => badge(`${name} ${number(+mean.toPrecision(3))}`, name))),
+    canvasOf(HEIGHT + 18, plot.title, axis, lanes),
+    faint("mean ", means),
   );
 }
 
@@ -84,7 +88,7 @@ function samplesPerSource(splits) {
   });
   return figure(
     "Samples a source",
-    `from ${number(Math.min(...all))} to ${number(top)}, most first in each split`,
+    `most ${number(top)}, fewest ${number(Math.min(...all))}; in falling order within each split`,
     canvasOf(HEIGHT + 18, "Samples a source", marks, label(WIDTH / 2, HEIGHT + 14, counted(total, "source"))),
   );
 }
@@ -106,7 +110,7 @@ function drawPlots(section) {
     balance("Balance of subjects' tags", "as the user's table gives them", "subjects", by.subject_tags),
     balance("Balance of sources' tags", "as the user's table gives them", "sources", by.source_tags),
   ];
-  for (const card of balances) if (card) card.style.gridColumn = innerWidth > 680 ? "span 2" : "";
+  for (const card of balances) if (card) card.classList.add("wide");
   section.append(el("div", { class: "plots" },
     Object.values(histograms).map(histogram),
     sky(light_direction),
