@@ -138,7 +138,9 @@ def test_gen_mends_the_fingerprints(skies, corpus, copy):
 
 def test_a_rebuilt_manifest_blesses_no_damage(copy):
     (copy / "corpus.json").unlink()
-    flip(copy / SHARD, (copy / SHARD).read_bytes().rindex(b"unique sample id"))
+    # HDF5's heap of texts has no checksum of its own.
+    flip(copy / SHARD, (copy / SHARD).read_bytes().index(b"GCOL") + 34)
+    lightmill("inspect", copy / SHARD)
     assert f"{SHARD}: damaged" in lightmill("finalize", copy, status=1).stderr
     assert not (copy / "corpus.json").exists()
 
