@@ -73,6 +73,39 @@ typedef struct {
 lightmill_status lightmill_lights(const lightmill_image *panorama, int most,
                                   lightmill_lighting *lighting);
 
+/* Two images to compare, interleaved and of one size and type. */
+typedef struct {
+    const void *predicted, *truth;
+    enum {
+        LIGHTMILL_PAIR_FLOAT,
+        LIGHTMILL_PAIR_DOUBLE,
+        LIGHTMILL_PAIR_UINT8,
+        LIGHTMILL_PAIR_UINT16
+    } type;
+    int width, height, channels;
+    const uint8_t *valid, *seen; /* a byte a pixel; NULL for all valid, and for none seen */
+    int threads;                 /* 0 for every core */
+} lightmill_pair;
+
+/* Of the values as they are: for the whole, the seen and the unseen, or NaN where that is empty.
+ * `sphere` takes a lat-long map by solid angle. `uniform` is a 7x7 window, not a Gaussian one. */
+lightmill_status lightmill_psnr(const lightmill_pair *pair, double peak, bool sphere,
+                                double psnr[3]);
+lightmill_status lightmill_ssim(const lightmill_pair *pair, double peak, bool sphere, bool uniform,
+                                double ssim[3]);
+
+/* The texts are constants. */
+typedef struct {
+    const char *metric, *part, *encoding, *weighting, *unit;
+    double peak, value;
+} lightmill_figure;
+enum { LIGHTMILL_MAX_FIGURES = 46 };
+
+/* What `lightmill score` gives a pair of lat-long maps of linear RGB floats. `set` is a list of
+ * that command's options, as "encoding=srgb", which ends with NULL; or it is NULL. */
+lightmill_status lightmill_score(const lightmill_pair *pair, const char *const *set,
+                                 lightmill_figure figures[LIGHTMILL_MAX_FIGURES], int *count);
+
 /* The options of `lightmill relight`. */
 typedef struct {
     const char *capture; /* a folder of one-light images, or a pack */

@@ -14,6 +14,7 @@ import pictures
 import relighting
 import scale
 import scenes
+import scores
 from timing import BUILD, CORES, ROUNDS, SHARED
 
 PARTS = {
@@ -27,6 +28,7 @@ PARTS = {
     "scenes": scenes.grouping,
     "dry-run": clusters.dry_runs,
     "calls": clusters.calls,
+    "scores": scores.scores,
 }
 
 

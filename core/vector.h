@@ -92,6 +92,15 @@ LM_INLINE lm_vf lm_vf_abs(lm_vf v) {
     return (lm_vf)((lm_vi)v & INT32_MAX);
 }
 
+LM_INLINE float lm_vf_sum(lm_vf v) {
+    lm_v4 quarters[LM_LANES / 4], sum = {0};
+    memcpy(quarters, &v, sizeof v);
+#pragma GCC unroll 4
+    for (int i = 0; i < LM_LANES / 4; i++)
+        sum += quarters[i];
+    return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
 /* Lane i is value at[i] of `a` and `b` laid end to end, counted round and round. */
 LM_INLINE lm_vf lm_vf_pick(lm_vf a, lm_vf b, lm_vi at) {
 #ifdef __clang__

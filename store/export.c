@@ -131,12 +131,12 @@ static lm_status choose_ids(export_job *job, lm_error *err) {
 }
 
 /* NULL if the sample has no such field. */
-static json_t *input_path(const lm_corpus_member *member, const char *list, const lm_field *field,
-                          const uint8_t *sample) {
+static json_t *input_member(const lm_corpus_member *member, const char *list, const lm_field *field,
+                            const uint8_t *sample, const char *key) {
     if (!field || field->type != LM_INT32)
         return NULL;
     const int32_t *index = lm_field_in(field, sample);
-    return json_object_get(lm_corpus_input(member, list, *index), "path");
+    return json_object_get(lm_corpus_input(member, list, *index), key);
 }
 
 static lm_status write_span(export_job *job, span rows, lm_error *err) {
@@ -153,10 +153,12 @@ static lm_status write_span(export_job *job, span rows, lm_error *err) {
     const lm_field *subject = lm_fields_find(&reader.fields, "subject");
     for (json_int_t row = rows.first; row < rows.first + rows.count; row++) {
         LM_TRY(lm_reader_read_sample(&reader, row, &job->unpacker, sample, err));
-        json_auto_t *description = json_pack(
-            "{ss ss sI sO? sO*}", "split", lm_split_name(rows.shard->split), "shard",
-            rows.shard->path, "row", row, "source", input_path(member, "sources", source, sample),
-            "subject", input_path(member, "subjects", subject, sample));
+        json_auto_t *description =
+            json_pack("{ss ss sI sO? sO* sO*}", "split", lm_split_name(rows.shard->split), "shard",
+                      rows.shard->path, "row", row, "source",
+                      input_member(member, "sources", source, sample, "path"), "scene",
+                      input_member(member, "sources", source, sample, "scene"), "subject",
+                      input_member(member, "subjects", subject, sample, "path"));
         if (rows.position >= 0 &&
             json_object_set_new(description, "position", json_integer(rows.position)))
             return LM_FAIL_MEMORY(err);

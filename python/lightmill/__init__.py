@@ -5,6 +5,7 @@ from .corpus import Corpus
 from .errors import DataError, Error, ResourceError, UsageError
 from .fields import Batch, Field, Sample
 from .sampler import Sampler
+from .scores import Figure, angular_error, psnr, score, sphere_errors, ssim
 from .stream import Stream
 
 __all__ = [
@@ -13,10 +14,16 @@ __all__ = [
     "DataError",
     "Error",
     "Field",
+    "Figure",
     "ResourceError",
     "Sample",
     "Sampler",
     "Stream",
     "UsageError",
     "__version__",
+    "angular_error",
+    "psnr",
+    "score",
+    "sphere_errors",
+    "ssim",
 ]
