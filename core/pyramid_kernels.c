@@ -67,8 +67,13 @@ LM_INLINE void locate(strip s, const int32_t *levels, const places *above, const
         lm_vf v = lm_vf_load(above->v + i), dv = lm_vf_load(below->v + i) - v;
         u += du * share;
         v += dv * share;
-        if (share > 0 && lm_vi_bits(lm_vf_max(lm_vf_abs(du), lm_vf_abs(dv) / 2) > smooth))
-            project(s, i, y, &u, &v);
+        lm_vi bent = lm_vf_max(lm_vf_abs(du), lm_vf_abs(dv) / 2) > smooth;
+        if (share > 0 && lm_vi_bits(bent)) {
+            /* Lane by lane, lest the picture depend on the vectors' width. */
+            lm_vf true_u, true_v;
+            project(s, i, y, &true_u, &true_v);
+            u = lm_vf_select(bent, true_u, u), v = lm_vf_select(bent, true_v, v);
+        }
         const lm_image *level = &s.pyramid->levels[levels[i / GROUP]];
         /* Half a texel back to the centres, and one on for the border. */
         u = u * (float)(level->width - 2) + 0.5f;

@@ -5,9 +5,8 @@
 #include "gen/workshop.h"
 #include "store/verify.h"
 
-/* On another kernel set, the most that a field's summed differences may be of its summed size. A
- * small view's exposure alone may differ by 1%. */
-#define LM_REPLAY_TOLERANCE 0.05
+/* On another kernel set, the most that a field's summed differences may be of its summed size. */
+#define LM_REPLAY_TOLERANCE 0.01
 
 typedef struct {
     int64_t samples; /* spread evenly over the corpus; all of it if it has no more */
