@@ -150,6 +150,7 @@ static lm_status read_row(hid_t dataset, int64_t row, hsize_t values, hid_t type
     if (H5Dread(dataset, type, wanted, stored, H5P_DEFAULT, out) >= 0)
         return LM_OK;
     lm_status status = lm_h5_fail(err);
+    lm_error_prefix(err, "its data is damaged, or has a filter that is not here");
     lm_error_append(err, "; write it again, with no compression but gzip or zstd");
     return status;
 }
@@ -165,6 +166,26 @@ static lm_status read_flags(const table *t, const char *name, int64_t row, size_
     return read_row(dataset, row, area, H5T_NATIVE_UINT8, *flags, err);
 }
 
+/* HDF5 would widen half floats bit by bit, which takes longer than all the scores. */
+static lm_status read_values(const table *t, int64_t row, lm_image *image, lm_error *err) {
+    size_t count = lm_image_values(image);
+    LM_AUTO(lm_h5) type = H5Dget_type(t->maps);
+    if (H5Tget_size(type) != 2 || H5Tget_ebias(type) != 15 || H5Tget_order(type) != H5T_ORDER_LE)
+        return read_row(t->maps, row, count, H5T_NATIVE_FLOAT, image->pixels, err);
+    LM_AUTO_FREE uint16_t *halves = lm_alloc(count, sizeof *halves);
+    LM_TRY(halves ? read_row(t->maps, row, count, type, halves, err) : LM_FAIL_MEMORY(err));
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        uint32_t half = halves[i], not_finite = (half & 0x7c00) == 0x7c00 ? 0x7f800000 : 0;
+        union {
+            uint32_t bits;
+            float value;
+        } wide = {(half & 0x8000) << 16 | (half & 0x7fff) << 13 | not_finite};
+        image->pixels[i] = wide.value * 0x1p112f;
+    }
+    return LM_OK;
+}
+
 static lm_status fetch(const lm_map_set *set, const lm_map_entry *entry, lm_scored_map *map,
                        bool *planar, lm_error *err) {
     LM_H5_LOCK;
@@ -174,8 +195,7 @@ static lm_status fetch(const lm_map_set *set, const lm_map_entry *entry, lm_scor
     *planar = t->planar;
     LM_TRY(lm_image_create(image, (int64_t)t->shape[2 + t->planar],
                            (int64_t)t->shape[1 + t->planar], 3, err));
-    LM_TRY(read_row(t->maps, entry->row, lm_image_values(image), H5T_NATIVE_FLOAT, image->pixels,
-                    err));
+    LM_TRY(read_values(t, entry->row, image, err));
     if (!set->is_truth)
         return LM_OK;
     LM_TRY(read_flags(t, "valid", entry->row, lm_image_area(image), &map->valid, err));

@@ -102,6 +102,15 @@ def test_predictions_of_the_target_field_are_decoded(corpus, truth, tmp_path):
         assert means(report("score", words[0], corpus, *words[1:]))["psnr/whole/log"] > 65
 
 
+def test_half_floats_and_a_plain_file_as_the_truth(truth, tmp_path):
+    halves = (truth["envmap"] / 1000 - 1e-4).astype("f2")
+    first = table(tmp_path / "a.h5", id=truth["id"], envmap=halves)
+    flags = {"mask": truth["mask"] > 0, "valid": truth["valid"]}
+    second = table(tmp_path / "b.h5", id=truth["id"], envmap=halves.astype("f4"), **flags)
+    found = means(report("score", first, second, "--peak", 1e-12, "--encoding", "linear"))
+    assert found["psnr/seen/linear"] == found["psnr/unseen/linear"] == 100
+
+
 def test_a_bad_join_is_refused(corpus, truth, tmp_path):
     ids, maps = truth["id"], truth["predicted"]
     broken = maps.copy()
