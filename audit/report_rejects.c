@@ -1,10 +1,10 @@
 /* The panoramas that are better left out, as a table for `gen --exclude`. */
-#include <ctype.h>
 #include <stdio.h>
 
 #include "audit/report.h"
 #include "audit/tree.h"
 #include "core/text.h"
+#include "formats/table.h"
 #include "splits/source.h"
 
 static lm_status add_copy(lm_exhibit *exhibit, const lm_input *input, const json_t *known,
@@ -60,15 +60,6 @@ json_t *lm_rejects_json(const lm_exhibit *exhibit) {
     return rejects;
 }
 
-/* "./" keeps a name from being read as a comment here, or as a formula in a spreadsheet. */
-static void print_path(FILE *stream, const char *path) {
-    const char *quote = strpbrk(path, "\t\r\n\",;|") ? "\"" : "";
-    fprintf(stream, "%s%s", quote, isalnum((unsigned char)*path) ? "" : "./");
-    for (; *path; path++)
-        fprintf(stream, *path == '"' ? "%c\"" : "%c", *path);
-    fputs(quote, stream);
-}
-
 lm_status lm_rejects_write(const json_t *rejects, const char *path, lm_error *err) {
     LM_AUTO_FREE char *text = NULL;
     size_t size = 0;
@@ -78,7 +69,7 @@ lm_status lm_rejects_write(const json_t *rejects, const char *path, lm_error *er
     char separator = lm_text_ends_with(path, ".csv") ? ',' : '\t';
     fprintf(stream, "path%creason\n", separator);
     for (size_t i = 0; i < json_array_size(rejects); i++) {
-        print_path(stream, lm_tree_text(json_array_get(rejects, i), "path"));
+        lm_table_print_path(stream, lm_tree_text(json_array_get(rejects, i), "path"));
         fprintf(stream, "%c%s\n", separator, lm_tree_text(json_array_get(rejects, i), "reason"));
     }
     return fclose(stream) ? LM_FAIL_MEMORY(err) : lm_file_write(path, text, size, err);

@@ -5,9 +5,9 @@
 
 #include <jansson.h>
 
-#include "cli/words.h"
 #include "core/options.h"
 #include "core/progress.h"
+#include "core/words.h"
 
 typedef struct {
     const char *name;    /* one word, or two as in "matte ratio" */

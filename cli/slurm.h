@@ -4,8 +4,8 @@
 
 #include <jansson.h>
 
-#include "cli/words.h"
 #include "core/options.h"
+#include "core/words.h"
 
 /* What all jobs of one corpus share. It borrows everything, and its paths are absolute. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "formats/table.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <string.h>
 
@@ -165,4 +166,12 @@ lm_status lm_table_read(const char *path, lm_table_judge *judge, void *context, 
     *table = best.table;
     best.table = (lm_table){0};
     return LM_OK;
+}
+
+void lm_table_print_path(FILE *stream, const char *path) {
+    const char *quote = strpbrk(path, "\t\r\n\",;|") ? "\"" : "";
+    fprintf(stream, "%s%s", quote, isalnum((unsigned char)*path) ? "" : "./");
+    for (; *path; path++)
+        fprintf(stream, *path == '"' ? "%c\"" : "%c", *path);
+    fputs(quote, stream);
 }

@@ -3,6 +3,8 @@
 #ifndef LM_FORMATS_TABLE_H
 #define LM_FORMATS_TABLE_H
 
+#include <stdio.h>
+
 #include "formats/file.h"
 
 enum { LM_TABLE_MAX_BYTES = 64 << 20, LM_TABLE_MAX_COLUMNS = 1024 };
@@ -34,5 +36,9 @@ static inline const char *lm_table_cell(const lm_table *table, int row, int colu
     const lm_table_row *r = &table->rows[row];
     return column >= 0 && column < r->count ? table->cells[r->first + column] : "";
 }
+
+/* Writes a relative path as a cell. A leading "./" keeps an odd one from being read as a comment
+ * here, or as a formula in a spreadsheet. */
+void lm_table_print_path(FILE *stream, const char *path);
 
 #endif

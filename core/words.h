@@ -1,9 +1,10 @@
 /* The words of a command line: gathered, quoted for a shell, or run. */
-#ifndef LM_CLI_WORDS_H
-#define LM_CLI_WORDS_H
+#ifndef LM_CORE_WORDS_H
+#define LM_CORE_WORDS_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #include "core/memory.h"
 
@@ -21,9 +22,14 @@ void lm_words_free(lm_words *words);
 char *lm_words_line(const lm_words *words);
 /* The same of one word. */
 char *lm_word_quote(const char *word);
+/* Adds the words of a line. Quotes and backslashes are a shell's, and nothing else is special. */
+lm_status lm_words_split(const char *line, lm_words *words, lm_error *err) LM_CHECKED;
 
-/* Runs the program, found on PATH and with no shell, and gives its standard output, to free(). Its
- * standard error is ours. */
+/* Starts the program, found on PATH and with no shell, writing to the descriptor `output`. If
+ * `apart`, it leads a new process group, reads nothing, and writes its errors there too. */
+lm_status lm_words_start(const lm_words *words, int output, bool apart, pid_t *child,
+                         lm_error *err) LM_CHECKED;
+/* Runs it, and gives its standard output, to free(). Its standard error is ours. */
 lm_status lm_words_run(const lm_words *words, char **output, lm_error *err) LM_CHECKED;
 
 #endif

@@ -1,4 +1,4 @@
-#include "cli/words.h"
+#include "core/words.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -63,16 +63,52 @@ char *lm_word_quote(const char *word) {
     return lm_words_line(&(lm_words){(char **)&word, 1});
 }
 
-/* Sets errno. */
-static bool spawn(char *const *words, int output, pid_t *child) {
+/* Copies one word to `out`, and gives its end; or NULL if a quote is left open. */
+static const char *take_word(const char *at, char *out) {
+    char quote = 0;
+    for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
+        if (*at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\$`", at[1]))))
+            *out++ = *++at;
+        else if (quote ? *at == quote : *at == '"' || *at == '\'')
+            quote = (char)(quote ? 0 : *at);
+        else
+            *out++ = *at;
+    }
+    *out = '\0';
+    return quote ? NULL : at;
+}
+
+lm_status lm_words_split(const char *line, lm_words *words, lm_error *err) {
+    LM_AUTO_FREE char *word = malloc(strlen(line) + 1);
+    for (const char *at = line; word && *(at += strspn(at, " \t\n\v\f\r"));) {
+        if (!(at = take_word(at, word)))
+            return LM_FAIL(err, LM_BAD_USAGE, "%s: a quote is left open; close it", line);
+        lm_words_add(words, "%s", word);
+    }
+    return word && !words->failed ? LM_OK : LM_FAIL_MEMORY(err);
+}
+
+lm_status lm_words_start(const lm_words *words, int output, bool apart, pid_t *child,
+                         lm_error *err) {
+    if (words->failed)
+        return LM_FAIL_MEMORY(err);
     posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
     int cause = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (apart && !cause)
+        cause = posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    if (apart && !cause)
+        cause = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (apart && !cause)
+        cause = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     if (!cause)
-        cause = posix_spawnp(child, words[0], &actions, NULL, words, environ);
+        cause = posix_spawnp(child, words->items[0], &actions, &attributes, words->items, environ);
     posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
     errno = cause;
-    return !cause;
+    return cause ? LM_FAIL_ERRNO(err, "cannot run %s", words->items[0]) : LM_OK;
 }
 
 /* Closes the descriptor. */
@@ -98,8 +134,7 @@ lm_status lm_words_run(const lm_words *words, char **output, lm_error *err) {
     pid_t child = 0;
     if (pipe2(ends, O_CLOEXEC) != 0)
         return LM_FAIL_ERRNO(err, "cannot run %s", name);
-    lm_status status =
-        spawn(words->items, ends[1], &child) ? LM_OK : LM_FAIL_ERRNO(err, "cannot run %s", name);
+    lm_status status = lm_words_start(words, ends[1], false, &child, err);
     close(ends[1]);
     *output = read_to_end(ends[0]);
     LM_TRY(status);
