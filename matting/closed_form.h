@@ -39,7 +39,7 @@ typedef struct {
     size_t unknown; /* pixels */
     int iterations;
     double residual; /* |b - A alpha| / |b|, before alpha is clipped */
-    bool converged;  /* whether the tolerance was reached; if not, alpha is the best so far */
+    bool converged;  /* at the tolerance, or as near as floats allow; else alpha is unfinished */
 } lm_closed_form_report;
 
 /* Creates `alpha`, from 0 to 1. `settings` and `report` may be NULL. */
