@@ -65,7 +65,7 @@ static lm_status take_settings(const char *const *set, lm_score_settings *settin
     LM_TRY(lm_options_reset(options, settings, err));
     for (; set && *set; set++) {
         size_t length = strcspn(*set, "=");
-        LM_AUTO_FREE char *key = strndup(*set, length);
+        LM_AUTO_FREE char *key = lm_format("%.*s", (int)length, *set);
         if (!key)
             return LM_FAIL_MEMORY(err);
         const lm_option *option = lm_options_find(options, key);

@@ -195,7 +195,8 @@ static json_t *splits_json(const lm_corpus_member *member) {
 static json_t *join(job *j) {
     json_int_t all = (json_int_t)j->a.count, shared = 0, moved = 0;
     place *places = j->a.places;
-    qsort(j->b.places, j->b.count, sizeof(place), by_id);
+    if (j->b.places)
+        qsort(j->b.places, j->b.count, sizeof(place), by_id);
     for (size_t i = 0; i < j->a.count; i++) {
         const place *other = partner(j, i);
         if (!other)

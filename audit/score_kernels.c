@@ -67,10 +67,11 @@ static void gather(const float *in, const lm_score_tap *taps, int count, float *
     enum { WIDE = LM_MIN(LM_SCORE_GATHERED / LM_LANES, 12) };
     for (int i = 0; i < LM_SCORE_GATHERED; i += WIDE * LM_LANES) {
         lm_vf sums[WIDE] = {0};
-        for (int k = 0; k < count; k++)
+        for (int k = 0; k < count; k++) {
 #pragma GCC unroll 12
             for (int j = 0; j < WIDE; j++)
                 sums[j] += lm_vf_load(in + taps[k].offset + i + j * LM_LANES) * taps[k].weight;
+        }
 #pragma GCC unroll 12
         for (int j = 0; j < WIDE; j++)
             lm_vf_store(out + i + j * LM_LANES, sums[j]);

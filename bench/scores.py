@@ -39,8 +39,9 @@ def sines(height: int) -> Image:
 
 def opencv_lights(image: Image) -> Image:
     """By flood fill, which spares it the seam."""
-    energy = cv2.transform(image, np.array([[0.2126, 0.7152, 0.0722]])) * sines(len(image))
-    total, found = cv2.sumElems(energy)[0], []
+    energy: Image = cv2.transform(image, np.array([[0.2126, 0.7152, 0.0722]])) * sines(len(image))
+    total = cv2.sumElems(energy)[0]
+    found: list[tuple[float, Image]] = []
     left, claimed = total, np.zeros(np.add(energy.shape, 2), np.uint8)
     while len(found) < 15 and left >= 0.2 * total:
         _, peak, _, seed = cv2.minMaxLoc(energy)
@@ -70,7 +71,7 @@ def transport() -> Image:
     return np.asarray(lobes / lobes.sum(1, keepdims=True), np.float32)
 
 
-def opencv_spheres(x: Image, y: Image) -> list[tuple[float, ...]]:
+def opencv_spheres(x: Image, y: Image) -> list[tuple[float, float, float]]:
     small = [cv2.resize(m, (64, 32), interpolation=cv2.INTER_AREA).reshape(-1, 3) for m in (x, y)]
     lit = transport() @ np.hstack(small)
     spheres = [np.hsplit(part, 2) for part in np.split(lit, [1024])]

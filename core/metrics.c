@@ -28,15 +28,14 @@ static lm_status measure(const job *j, box all, lm_size tile, tally (*of_tile)(c
                          double means[LM_REGIONS], lm_error *err) {
     int columns = (all.right - all.left + tile.width - 1) / tile.width;
     int count = columns * ((all.bottom - all.top + tile.height - 1) / tile.height);
-    LM_AUTO_FREE tally *tallies = malloc(count * sizeof *tallies);
+    LM_AUTO_FREE tally *tallies = lm_alloc(count, sizeof *tallies);
     if (!tallies)
         return LM_FAIL_MEMORY(err);
-    int threads = LM_CLAMP(j->pair->threads, 1, count);
     /* Even a team of one would cost a small image a good part of its time. */
     if (count == 1)
         tallies[0] = of_tile(j, all);
     else
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
+#pragma omp parallel for schedule(dynamic) num_threads(LM_CLAMP(j->pair->threads, 1, count))
         for (int i = 0; i < count; i++) {
             int left = all.left + i % columns * tile.width,
                 top = all.top + i / columns * tile.height;

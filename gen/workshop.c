@@ -88,7 +88,7 @@ static lm_status open_subject(const lm_inputs *files, const lm_folder_options *o
         LM_TRY(status == LM_BAD_DATA && count > 1 ? LM_OK : status);
     }
     /* It may have been renamed. */
-    for (size_t i = 0; !count && i < files->count && !subject->pack.count; i++) {
+    for (size_t i = 0; i < files->count && !subject->pack.count; i++) {
         lm_status status = try_subject(files->items[i].file, options, cache, subject, err);
         LM_TRY(status == LM_BAD_DATA ? LM_OK : status);
     }

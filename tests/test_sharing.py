@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from support import lightmill, report
+from test_subjects import write_capture
 
 SMALL = ["--set", "map.size=32x16", "--set", "shard_samples=5"]
 
@@ -92,6 +93,16 @@ def test_rounds_masks_and_narrow_kernels_are_remade(skies, copies, tmp_path):
     assert contents(round_trip(made, copies, "--masks", masks)) == contents(made)
     again = "remake", tmp_path / "bundle", "--panoramas", copies, "--out", tmp_path / "other"
     assert "--masks" in lightmill(*again, status=2).stderr
+
+
+def test_captures_are_found_by_hash_too(skies, copies, tmp_path):
+    for seed, name in enumerate("ab"):
+        write_capture(tmp_path / "cast" / name, seed)
+    words = "--subjects", tmp_path / "cast", "--set", "camera.size=32x32"
+    made = gen(skies, tmp_path / "corpus", *words, config="portrait", each=2)
+    (tmp_path / "cast" / "b").rename(tmp_path / "cast" / "c")
+    (tmp_path / "cast" / "a").rename(tmp_path / "cast" / "b")
+    assert contents(round_trip(made, copies, *words[:2])) == contents(made)
 
 
 def test_a_mixture_is_remade(skies, corpus, copies, tmp_path):
