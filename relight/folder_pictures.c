@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "core/text.h"
+#include "formats/matte.h"
 #include "matting/ratio.h"
 
 static lm_status read_sized(const lm_camera_pictures *pictures, const char *path,
@@ -69,34 +70,6 @@ lm_status lm_camera_read_light(const lm_camera_pictures *pictures, const char *p
     return LM_OK;
 }
 
-static bool uses_alpha(const lm_image *image) {
-    for (size_t i = 1; image->channels % 2 == 0 && i <= lm_image_area(image); i++)
-        if (image->pixels[i * image->channels - 1] < 1)
-            return true;
-    return false;
-}
-
-/* A picture's alpha channel if it uses one, and else its brightest channel. */
-static lm_status matte_of(const lm_picture *picture, lm_image *alpha, lm_error *err) {
-    const lm_image *image = &picture->image;
-    LM_TRY(lm_image_create(alpha, image->width, image->height, 1, err));
-    int first = uses_alpha(image) ? image->channels - 1 : 0;
-    int last = first || image->channels < 3 ? first : 2;
-    float most = 0;
-    for (size_t i = 0; i < lm_image_area(image); i++) {
-        float value = 0;
-        for (int c = first; c <= last; c++)
-            value = LM_MAX(value, usable(image->pixels[i * image->channels + c]));
-        alpha->pixels[i] = LM_MIN(value, 1);
-        most = LM_MAX(most, value);
-    }
-    /* A mask of labels has the codes 0 and 1. */
-    if (picture->bits && most < 1.5f / ldexpf(1, picture->bits))
-        for (size_t i = 0; i < lm_image_area(image); i++)
-            alpha->pixels[i] = alpha->pixels[i] > 0 ? 1 : 0;
-    return LM_OK;
-}
-
 static lm_status ratio_matte(const lm_camera_pictures *pictures, int threads, lm_image *alpha,
                              lm_error *err) {
     const char *const *paths = pictures->camera->pictures;
@@ -129,7 +102,7 @@ static lm_status find_matte(const lm_camera_pictures *pictures, int threads, lm_
     LM_AUTO(lm_picture) picture = {0};
     LM_TRY(read_sized(pictures, path, (lm_read_options){.data = true}, &picture, err));
     lm_image_free(alpha);
-    return matte_of(&picture, alpha, err);
+    return lm_picture_take_matte(&picture, alpha, err);
 }
 
 static lm_status check_matte(const lm_camera_files *camera, lm_image *alpha, lm_error *err) {
@@ -157,8 +130,8 @@ static lm_status read_first(lm_camera_pictures *pictures, int threads, lm_image 
     pictures->transfer = camera->settings.transfer;
     if (diligent && pictures->transfer == LM_TRANSFER_AUTO)
         pictures->transfer = LM_TRANSFER_LINEAR;
-    pictures->cut_out = uses_alpha(&first.image);
-    return pictures->cut_out ? matte_of(&first, alpha, err) : LM_OK;
+    pictures->cut_out = lm_picture_uses_alpha(&first);
+    return pictures->cut_out ? lm_picture_take_matte(&first, alpha, err) : LM_OK;
 }
 
 lm_status lm_camera_pictures_open(const lm_camera_files *camera, int threads,
