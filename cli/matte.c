@@ -30,10 +30,14 @@ const lm_frame *lm_matte_files_input(const lm_matte_files *files, int index) {
     return files->paths[index] ? &files->frames[index] : NULL;
 }
 
+lm_status lm_matte_files_check(const lm_matte_files *files, lm_error *err) {
+    LM_TRY(check_output(files, files->matte, files->foreground, err));
+    return check_output(files, files->foreground, NULL, err);
+}
+
 lm_status lm_matte_files_open(lm_matte_files *files, lm_transfer transfer, int threads,
                               lm_error *err) {
-    LM_TRY(check_output(files, files->matte, files->foreground, err));
-    LM_TRY(check_output(files, files->foreground, NULL, err));
+    LM_TRY(lm_matte_files_check(files, err));
     const lm_frame *inputs[LM_MOST_MATTE_INPUTS];
     const char *untagged = NULL;
     for (int i = 0; i < LM_MOST_MATTE_INPUTS; i++) {

@@ -30,6 +30,8 @@ typedef struct {
     lm_matte_canvas canvas;
 } lm_matte_files;
 
+/* Refuses an output that cannot be written, or that is another of the files. */
+lm_status lm_matte_files_check(const lm_matte_files *files, lm_error *err) LM_CHECKED;
 /* Checks the outputs' names, opens the inputs, notes any curve that had to be assumed, and makes
  * the canvas. */
 lm_status lm_matte_files_open(lm_matte_files *files, lm_transfer transfer, int threads,

@@ -1,5 +1,7 @@
 #include "formats/matte.h"
 
+#include <float.h>
+
 #include "core/geometry.h"
 
 bool lm_picture_uses_alpha(const lm_picture *picture) {
@@ -34,7 +36,7 @@ lm_status lm_picture_take_matte(lm_picture *picture, lm_image *alpha, lm_error *
     size_t area = lm_image_area(alpha);
 #pragma omp simd reduction(max : most)
     for (size_t i = 0; i < area; i++) {
-        float value = values[i] > 0 ? values[i] : 0;
+        float value = ((values[i] > 0) & (values[i] <= FLT_MAX)) ? values[i] : 0;
         values[i] = value = value < 1 ? value : 1;
         most = most > value ? most : value;
     }
@@ -47,7 +49,7 @@ lm_status lm_picture_take_matte(lm_picture *picture, lm_image *alpha, lm_error *
 
 lm_status lm_matte_read(const char *path, int threads, lm_image *alpha, lm_error *err) {
     LM_AUTO(lm_picture) picture = {0};
-    LM_TRY(lm_picture_read(path, &(lm_read_options){.data = true, .threads = threads}, &picture,
-                           err));
+    LM_TRY(
+        lm_picture_read(path, &(lm_read_options){.data = true, .threads = threads}, &picture, err));
     return lm_picture_take_matte(&picture, alpha, err);
 }

@@ -1,8 +1,6 @@
 #include "gen/portrait/background.h"
 
-#include "core/rows.h"
-
-enum { MOST_REACH = 10, MOST_SIDE = 2 * MOST_REACH + 1 };
+#include "core/disc.h"
 
 /* Sample pixels to a background pixel. Growing with the root of the blur keeps its cost level. */
 static double coarseness(double defocus) {
@@ -17,39 +15,13 @@ lm_footprints lm_background_footprints(const lm_framing_settings *settings, int 
                            pow(coarseness(settings->defocus.high) / focal[0], 2)};
 }
 
-/* Each row of the disc is a sum along a row of `sharp`, and `rows` holds them until they are added.
- */
-static void blur(const lm_image *sharp, double radius, int reach, float *rows, lm_image *out) {
-    int side = 2 * reach + 1;
-    float weights[MOST_SIDE][MOST_SIDE], shares[MOST_SIDE], total = 0;
-    lm_taps taps[MOST_SIDE];
-    for (int i = 0; i < side; i++) {
-        taps[i] = (lm_taps){0, 0, weights[i]};
-        for (int j = 0; j < side; j++) {
-            float weight = (float)fmin(radius + 0.5 - hypot(i - reach, j - reach), 1);
-            if (weight > 0)
-                total += weights[i][taps[i].count++] = weight;
-            else
-                taps[i].first += j < reach;
-        }
-    }
-    for (int i = 0; i < side; i++)
-        shares[i] = 1 / total;
-    const lm_row_kernels *kernels = lm_row_kernels_get();
-    size_t length = 3 * (size_t)out->width;
-    for (int y = 0; y < out->height; y++) {
-        for (int i = 0; i < side; i++)
-            kernels->blend(lm_image_row(sharp, y + i), 3, taps[i], length, rows + i * length);
-        kernels->blend(rows, (ptrdiff_t)length, (lm_taps){0, side, shares}, length,
-                       lm_image_row(out, y));
-    }
-}
-
 lm_status lm_background_draw(lm_background *b, const lm_pyramid *pyramid, const lm_framing *framing,
                              const lm_mat3 *rotation, const float scale[3], lm_error *err) {
     const lm_camera *full = &framing->camera;
-    double step = coarseness(framing->defocus), radius = framing->defocus / step;
-    int reach = (int)ceil(radius - 0.5), edge = step > 1, margin = reach + edge;
+    double step = coarseness(framing->defocus);
+    lm_disc disc;
+    lm_disc_shape(framing->defocus / step, &disc);
+    int reach = disc.reach, edge = step > 1, margin = reach + edge;
     lm_size size = {(int)ceil(full->size.width / step) + 2 * edge,
                     (int)ceil(full->size.height / step) + 2 * edge};
     lm_camera camera = {LM_PINHOLE,
@@ -59,15 +31,15 @@ lm_status lm_background_draw(lm_background *b, const lm_pyramid *pyramid, const 
                         full->cx / step + margin,
                         full->cy / step + margin};
     size_t row = 3 * (size_t)camera.size.width, floats = row * camera.size.height;
-    LM_TRY(lm_reserve(&b->memory, &b->capacity, floats + MOST_SIDE * row + 2 * LM_SLACK,
-                      sizeof(float), err));
+    LM_TRY(lm_reserve(&b->memory, &b->capacity, floats + LM_SLACK, sizeof(float), err));
     lm_pyramid_view(pyramid, &camera, rotation, scale, b->memory);
 
     /* In place: a blurred row overwrites only rows that no later one needs. */
     b->picture = (lm_image){size.width, size.height, 3, b->memory};
-    lm_image sharp = {camera.size.width, camera.size.height, 3, b->memory};
-    if (reach > 0)
-        blur(&sharp, radius, reach, b->memory + floats + LM_SLACK, &b->picture);
+    for (int y = 0; reach > 0 && y < size.height; y++) {
+        lm_disc_input sharp = {b->memory + (y + reach) * row + 3 * reach, (ptrdiff_t)row, 3};
+        lm_disc_row(&disc, sharp, 3 * (size_t)size.width, lm_image_row(&b->picture, y));
+    }
     lm_stretch stretch = {step, -edge * step};
     lm_zoom_job job = {size, full->size, stretch, stretch, 3, lm_zoom_read_rgb, &b->picture};
     return lm_zoom_start(&b->zoom, &job, err);
