@@ -1,5 +1,7 @@
 #include "relight/voronoi.h"
 
+#include <string.h>
+
 #include "core/percentile.h"
 #include "core/sphere.h"
 
@@ -8,7 +10,8 @@
 static const double REACH = 0.75, GAP_DEPTH = 1.75;
 static const double LONE_SPACING = 30 * LM_DEGREE;
 
-enum { BLOCK = 8 };
+/* Lamps are sifted for a region of the grid, and again for each of its blocks. */
+enum { BLOCK = 8, REGION = 4 * BLOCK };
 
 typedef enum { REACHED, HOLE, GAP } cover;
 
@@ -20,7 +23,7 @@ typedef struct {
     double reach, depth;     /* as cosines */
     uint16_t *owners;
     uint8_t *covers;
-    int *candidates;
+    double half_diagonal; /* of the largest texel, in radians */
 } diagram;
 
 /* The angle to a lamp's second neighbour that nine lamps in ten stay within. The first neighbour
@@ -44,46 +47,88 @@ static lm_vec3 direction(const diagram *d, int x, int y) {
     return (lm_vec3){d->columns[x].x * d->rows[y].x, d->rows[y].y, d->columns[x].z * d->rows[y].x};
 }
 
-/* Lists the lamps that can be nearest to a point within `radius` of `centre`. */
-static int find_candidates(const diagram *d, lm_vec3 centre, double radius) {
-    double nearest = -1;
-    for (int i = 0; i < d->count; i++)
-        nearest = LM_MAX(nearest, lm_vec3_dot(centre, d->lamps[i]));
-    double farthest = acos(LM_MIN(nearest, 1)) + 2 * radius;
-    double least = farthest < LM_PI ? cos(farthest) : -2;
-    int found = 0;
-    for (int i = 0; i < d->count; i++)
-        if (lm_vec3_dot(centre, d->lamps[i]) >= least)
-            d->candidates[found++] = i;
-    return found;
+/* The lamps that can be nearest to a texel in a square of the grid. */
+typedef struct {
+    int left, top, right, bottom;
+    double nearest, radius; /* the cosine from its centre to a lamp; the angle that it spans */
+    int count, *lamps;
+} square;
+
+static square sift(const diagram *d, const square *around, int left, int top, int side, int *room) {
+    square s = {left,
+                top,
+                LM_MIN(left + side, d->size.width),
+                LM_MIN(top + side, d->size.height),
+                -2,
+                side * d->half_diagonal,
+                0,
+                room};
+    lm_vec3 centre = direction(d, (left + s.right) / 2, (top + s.bottom) / 2), best = {0};
+    for (int i = 0; i < around->count; i++) {
+        double cosine = lm_vec3_dot(centre, d->lamps[around->lamps[i]]);
+        if (cosine > s.nearest) {
+            s.nearest = cosine;
+            best = d->lamps[around->lamps[i]];
+        }
+    }
+    /* Another wins only beyond the plane halfway between the two. */
+    for (int i = 0; i < around->count; i++) {
+        lm_vec3 apart = lm_vec3_sub(best, d->lamps[around->lamps[i]]);
+        double lead = lm_vec3_dot(centre, apart);
+        room[s.count] = around->lamps[i];
+        s.count += lead * lead <= s.radius * s.radius * lm_vec3_dot(apart, apart);
+    }
+    return s;
 }
 
-static void assign_block(const diagram *d, int left, int top) {
-    int right = LM_MIN(left + BLOCK, d->size.width), bottom = LM_MIN(top + BLOCK, d->size.height);
-    double radius = BLOCK / 2.0 * hypot(2 * LM_PI / d->size.width, LM_PI / d->size.height);
-    int found = find_candidates(d, direction(d, (left + right) / 2, (top + bottom) / 2), radius);
-    for (int y = top; y < bottom; y++)
-        for (int x = left; x < right; x++) {
-            lm_vec3 towards = direction(d, x, y);
-            double nearest = -2;
-            int at = y * d->size.width + x;
-            for (int i = 0; i < found; i++) {
-                double cosine = lm_vec3_dot(towards, d->lamps[d->candidates[i]]);
-                if (cosine > nearest) {
-                    nearest = cosine;
-                    d->owners[at] = (uint16_t)d->candidates[i];
-                }
+static cover cover_at(const diagram *d, double cosine) {
+    return cosine < d->depth ? GAP : cosine < d->reach ? HOLE : REACHED;
+}
+
+static void assign_block(const diagram *d, const square *s) {
+    const int width = s->right - s->left;
+    /* A cosine changes no faster than its angle times the greatest sine on the way. */
+    double change = s->radius * (sqrt(LM_MAX(1 - s->nearest * s->nearest, 0)) + s->radius);
+    bool even =
+        s->count == 1 && cover_at(d, s->nearest - change) == cover_at(d, s->nearest + change);
+    for (int y = s->top; y < s->bottom; y++) {
+        uint16_t *owners = d->owners + y * d->size.width + s->left;
+        uint8_t *covers = d->covers + y * d->size.width + s->left;
+        for (int x = 0; x < width; x++) {
+            double nearest = even ? s->nearest : -2;
+            int owner = s->lamps[0];
+            for (int i = 0; !even && i < s->count; i++) {
+                double cosine = lm_vec3_dot(direction(d, s->left + x, y), d->lamps[s->lamps[i]]);
+                owner = cosine > nearest ? s->lamps[i] : owner;
+                nearest = LM_MAX(cosine, nearest);
             }
-            d->covers[at] = nearest < d->depth ? GAP : nearest < d->reach ? HOLE : REACHED;
+            owners[x] = (uint16_t)owner;
+            covers[x] = cover_at(d, nearest);
+        }
+    }
+}
+
+/* `room` holds three lists of all the lamps. */
+static void assign(const diagram *d, int *room) {
+    square all = {.count = d->count, .lamps = room};
+    for (int i = 0; i < d->count; i++)
+        room[i] = i;
+    for (int top = 0; top < d->size.height; top += REGION)
+        for (int left = 0; left < d->size.width; left += REGION) {
+            square region = sift(d, &all, left, top, REGION, room + d->count);
+            for (int y = top; y < region.bottom; y += BLOCK)
+                for (int x = left; x < region.right; x += BLOCK) {
+                    square block = sift(d, &region, x, y, BLOCK, room + 2 * d->count);
+                    assign_block(d, &block);
+                }
         }
 }
 
 /* Spreads each gap from its deep part over the rest of its hole. */
 static void flood_gaps(const diagram *d, int *stack) {
     int width = d->size.width, area = width * d->size.height, waiting = 0;
-    for (int at = 0; at < area; at++)
-        if (d->covers[at] == GAP)
-            stack[waiting++] = at;
+    for (uint8_t *at = d->covers; (at = memchr(at, GAP, d->covers + area - at)); at++)
+        stack[waiting++] = (int)(at - d->covers);
     while (waiting) {
         int at = stack[--waiting], x = at % width;
         d->owners[at] = (uint16_t)d->count;
@@ -101,7 +146,7 @@ lm_status lm_voronoi(const lm_vec3 *lamps, int count, lm_size grid, uint16_t *ow
                      lm_error *err) {
     size_t area = (size_t)grid.width * grid.height;
     LM_AUTO_FREE float *angles = lm_alloc(count, sizeof *angles);
-    LM_AUTO_FREE int *candidates = lm_alloc(count, sizeof *candidates);
+    LM_AUTO_FREE int *candidates = lm_alloc(count, 3 * sizeof *candidates);
     LM_AUTO_FREE lm_vec3 *columns = lm_alloc(grid.width, sizeof *columns);
     LM_AUTO_FREE lm_vec3 *rows = lm_alloc(grid.height, sizeof *rows);
     LM_AUTO_FREE uint8_t *covers = lm_alloc(area, sizeof *covers);
@@ -114,10 +159,10 @@ lm_status lm_voronoi(const lm_vec3 *lamps, int count, lm_size grid, uint16_t *ow
         rows[y] = lm_sphere_direction(0.75, (y + 0.5) / grid.height);
     double apart = spacing(lamps, count, angles);
     double reach = cos(REACH * apart), depth = cos(LM_MIN(GAP_DEPTH * apart, LM_PI));
-    diagram d = {lamps, count, grid, columns, rows, reach, depth, owners, covers, candidates};
-    for (int top = 0; top < grid.height; top += BLOCK)
-        for (int left = 0; left < grid.width; left += BLOCK)
-            assign_block(&d, left, top);
+    diagram d = {
+        lamps, count, grid,   columns, rows,
+        reach, depth, owners, covers,  hypot(2 * LM_PI / grid.width, LM_PI / grid.height) / 2};
+    assign(&d, candidates);
     flood_gaps(&d, stack);
     return LM_OK;
 }

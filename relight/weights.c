@@ -9,8 +9,9 @@
 static const lm_size FINEST = {512, 256};
 
 typedef struct {
-    uint32_t at;  /* of the texel's first value */
-    float weight; /* its solid angle in the cell, over pi */
+    uint32_t at;  /* of the first texel's first value */
+    float weight; /* each one's solid angle in the cell, over pi */
+    int texels;   /* side by side */
 } piece;
 
 struct lm_cells {
@@ -52,10 +53,30 @@ static void merge_repeats(lm_cells *cells, const lm_vec3 *lamps, const lm_mat3 *
     }
 }
 
+/* As cut, for undivided texels, of which a piece takes several. */
+static void cut_whole(const division *d, const float *areas, size_t *ends, piece *pieces) {
+    enum { LONGEST = 32 };
+    const uint16_t *row = d->owners;
+    for (int y = 0; y < d->map.height; y++, row += d->map.width)
+        for (int x = 0, end; x < d->map.width; x = end) {
+            int limit = LM_MIN(x + LONGEST, d->map.width);
+            for (end = x + 1; end < limit && row[end] == row[x];)
+                end++;
+            if (pieces)
+                pieces[ends[row[x]]] =
+                    (piece){3 * (uint32_t)(y * d->map.width + x), areas[y], end - x};
+            ends[row[x]]++;
+        }
+}
+
 /* Advances `ends[cell]` once for each texel that the cell touches, and fills `pieces` if given.
  * `areas` has the weight of a part in each row of parts; `last` is scratch, one for each cell. */
 static void cut(const division *d, const float *areas, size_t *ends, uint32_t *last,
                 piece *pieces) {
+    if (d->across == 1 && d->down == 1) {
+        cut_whole(d, areas, ends, pieces);
+        return;
+    }
     size_t stride = (size_t)d->map.width * d->across;
     uint32_t after = 0;
     for (int y = 0; y < d->map.height; y++)
@@ -70,7 +91,7 @@ static void cut(const division *d, const float *areas, size_t *ends, uint32_t *l
                     if (!pieces)
                         continue;
                     piece *p = &pieces[ends[cell] - 1];
-                    *p = (piece){after - 3, (first ? 0 : p->weight) + areas[row]};
+                    *p = (piece){after - 3, (first ? 0 : p->weight) + areas[row], 1};
                 }
         }
 }
@@ -133,8 +154,12 @@ static void integrate(const lm_cells *cells, int cell, const float *map, float r
     const piece *end = cells->pieces + cells->starts[cell + 1];
     while (p < end) {
         lm_v4 sum = {0};
-        for (const piece *stop = p + LM_MIN(RUN, end - p); p < stop; p++)
-            sum += lm_v4_load(map + p->at) * p->weight;
+        for (const piece *stop = p + LM_MIN(RUN, end - p); p < stop; p++) {
+            lm_v4 run = lm_v4_load(map + p->at);
+            for (int i = 1; i < p->texels; i++)
+                run += lm_v4_load(map + p->at + 3 * i);
+            sum += run * p->weight;
+        }
         for (int c = 0; c < 3; c++)
             total[c] += sum[c];
     }
