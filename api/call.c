@@ -18,6 +18,16 @@ lm_status lm_api_take_texts(const char *const *list, lm_texts *texts, lm_error *
     return LM_OK;
 }
 
+lm_status lm_api_take_choice(const char *name, const char *choices, const char *text, int *choice,
+                             lm_error *err) {
+    const lm_option option = {.type = LM_OPTION_CHOICE, .choices = choices};
+    *choice = 0;
+    lm_status status = text ? lm_option_parse(&option, text, choice, err) : LM_OK;
+    if (status)
+        lm_error_prefix(err, "%s", name);
+    return status;
+}
+
 lightmill_field lm_api_field(const lm_field *field) {
     lightmill_field given = {field->name,  lm_type_name(field->type), field->meaning,
                              field->units, field->encoding,           lm_field_rank(field)};

@@ -15,6 +15,9 @@ static inline lightmill_status lm_api_status(lm_status status) {
 
 /* `list` ends with NULL, or is NULL. Its texts are borrowed. */
 lm_status lm_api_take_texts(const char *const *list, lm_texts *texts, lm_error *err) LM_CHECKED;
+/* The place of `text` among `choices`, as "a|b"; 0 if it is NULL. */
+lm_status lm_api_take_choice(const char *name, const char *choices, const char *text, int *choice,
+                             lm_error *err) LM_CHECKED;
 /* It borrows the field's texts. */
 lightmill_field lm_api_field(const lm_field *field);
 

@@ -1,33 +1,36 @@
-/* The public functions on images. Inputs are copied, since kernels need slack and repair works in
- * place. */
+/* The public functions on images. */
 #include "api/images.h"
 
 #include <string.h>
 
-#include "core/crop.h"
 #include "core/harmonics.h"
 #include "core/lights.h"
-#include "core/pyramid.h"
-#include "formats/conversion.h"
 
 _Static_assert((int)LIGHTMILL_MAX_LIGHTS == (int)LM_MAX_LIGHTS, "the two limits must agree");
+_Static_assert((int)LIGHTMILL_FLOAT16 == (int)LM_HALVES, "the two lists must agree");
 
-static lm_status take_image(const lightmill_image *image, lm_picture *picture, lm_error *err) {
+lm_status lm_api_take_array(const lightmill_image *image, lm_array *array, lm_error *err) {
     LM_REQUIRE(image, err);
     LM_REQUIRE(image->pixels, err);
     if (image->channels < 1 || image->channels > 4)
         return LM_FAIL(err, LM_BAD_USAGE, "an image has 1 to 4 channels, not %d", image->channels);
-    lm_image borrowed = {image->width, image->height, image->channels, image->pixels};
-    return lm_image_copy(&borrowed, &picture->image, err);
-}
-
-lm_status lm_api_take_panorama(const lightmill_image *image, int max_width, lm_panorama *panorama,
-                               lm_error *err) {
-    LM_AUTO(lm_picture) picture = {0};
-    LM_TRY(take_image(image, &picture, err));
-    if (image->channels != 3)
-        return LM_FAIL(err, LM_BAD_USAGE, "a panorama has 3 channels, not %d", image->channels);
-    return lm_panorama_adopt(&picture, (lm_panorama_options){max_width}, panorama, err);
+    if ((unsigned)image->precision > LIGHTMILL_FLOAT16)
+        return LM_FAIL(err, LM_BAD_USAGE, "%d is not a lightmill_precision", image->precision);
+    LM_TRY(lm_image_check_size(image->width, image->height, err));
+    lm_precision precision = (lm_precision)image->precision;
+    ptrdiff_t size = lm_precision_size(precision), pixel = size * image->channels;
+    const ptrdiff_t packed[] = {pixel * image->width, pixel, size};
+    const ptrdiff_t *strides = image->strides ? image->strides : packed;
+    *array = (lm_array){(const char *)image->pixels,
+                        image->width,
+                        image->height,
+                        image->channels,
+                        precision,
+                        strides[0],
+                        strides[1],
+                        strides[2],
+                        .light = !image->data};
+    return LM_OK;
 }
 
 lm_status lm_api_give_image(lm_image *image, lightmill_image *out, lm_error *err) {
@@ -56,9 +59,12 @@ lightmill_status lightmill_image_read(const char *path, lightmill_image *image) 
 
 static lm_status write_image(const char *path, const lightmill_image *image, lm_error *err) {
     LM_REQUIRE(path, err);
-    LM_AUTO(lm_picture) picture = {0};
-    LM_TRY(take_image(image, &picture, err));
-    return lm_picture_write(path, &picture.image, NULL, err);
+    lm_array array;
+    LM_AUTO(lm_image) copy = {0};
+    LM_TRY(lm_api_take_array(image, &array, err));
+    array.light = false;
+    LM_TRY(lm_array_copy(&array, &copy, err));
+    return lm_picture_write(path, &copy, &(lm_write_options){.data = image->data}, err);
 }
 
 lightmill_status lightmill_image_write(const char *path, const lightmill_image *image) {
@@ -73,14 +79,16 @@ static lm_status crop(const lightmill_image *image, const lightmill_camera *came
     if (!(camera->fov >= 0.01 && camera->fov <= 179) ||
         !isfinite(camera->yaw + camera->pitch + camera->roll))
         return LM_FAIL(err, LM_BAD_USAGE, "a camera needs finite angles, and a fov of 0.01 to 179");
-    lm_camera lens = lm_camera_pinhole((lm_size){camera->width, camera->height},
-                                       camera->fov * LM_DEGREE, LM_LONG_SIDE);
-    lm_mat3 rotation =
-        lm_mat3_pose(camera->yaw * LM_DEGREE, camera->pitch * LM_DEGREE, camera->roll * LM_DEGREE);
-    LM_AUTO(lm_panorama) panorama = {0};
+    int axis;
+    LM_TRY(lm_api_take_choice("fov_axis", LM_FOV_AXES, camera->fov_axis, &axis, err));
+    lm_framing framing = {
+        lm_camera_pinhole((lm_size){camera->width, camera->height}, camera->fov * LM_DEGREE, axis),
+        lm_mat3_pose(camera->yaw * LM_DEGREE, camera->pitch * LM_DEGREE, camera->roll * LM_DEGREE),
+        camera->unfiltered, lm_cpu_threads(camera->threads)};
+    lm_array panorama;
     LM_AUTO(lm_image) view = {0};
-    LM_TRY(lm_api_take_panorama(image, lm_pyramid_width(&lens), &panorama, err));
-    LM_TRY(lm_crop(&panorama.radiance, panorama.original.width, &lens, &rotation, &view, err));
+    LM_TRY(lm_api_take_array(image, &panorama, err));
+    LM_TRY(lm_array_crop(&panorama, &framing, &view, err));
     return lm_api_give_image(&view, out, err);
 }
 
@@ -90,7 +98,7 @@ lightmill_status lightmill_crop(const lightmill_image *panorama, const lightmill
 }
 
 static lm_status convert(const lightmill_image *image, const char *from, const char *to,
-                         lm_size size, lightmill_image *out, lm_error *err) {
+                         lm_size size, int threads, lightmill_image *out, lm_error *err) {
     LM_REQUIRE(from, err);
     LM_REQUIRE(to, err);
     lm_layout layouts[2];
@@ -98,17 +106,20 @@ static lm_status convert(const lightmill_image *image, const char *from, const c
     LM_TRY(lm_layout_named(to, &layouts[1], err));
     if ((size.width || size.height) && lm_image_check_size(size.width, size.height, err) != LM_OK)
         return LM_BAD_USAGE;
-    LM_AUTO(lm_picture) picture = {0};
-    LM_TRY(take_image(image, &picture, err));
-    lm_reshaping how = {&layouts[0], &layouts[1], size, .threads = lm_cpu_threads(0)};
-    LM_TRY(lm_picture_reshape(&picture, &how, &(lm_repairs){0}, err));
-    return lm_api_give_image(&picture.image, out, err);
+    if (size.width && lm_layout_check_size(layouts[1], size, err) != LM_OK)
+        return LM_BAD_USAGE;
+    lm_array array;
+    LM_AUTO(lm_image) converted = {0};
+    LM_TRY(lm_api_take_array(image, &array, err));
+    LM_TRY(lm_array_convert(&array, layouts[0], layouts[1], size, lm_cpu_threads(threads),
+                            &converted, err));
+    return lm_api_give_image(&converted, out, err);
 }
 
 lightmill_status lightmill_convert(const lightmill_image *image, const char *from, const char *to,
-                                   int width, int height, lightmill_image *converted) {
+                                   int width, int height, int threads, lightmill_image *converted) {
     return lm_api_status(
-        convert(image, from, to, (lm_size){width, height}, converted, lm_api_error()));
+        convert(image, from, to, (lm_size){width, height}, threads, converted, lm_api_error()));
 }
 
 static lm_status fit_lights(const lightmill_image *image, int most, lightmill_lighting *lighting,
@@ -119,7 +130,9 @@ static lm_status fit_lights(const lightmill_image *image, int most, lightmill_li
     LM_AUTO(lm_panorama) panorama = {0};
     lm_harmonics harmonics;
     lm_lights lights;
-    LM_TRY(lm_api_take_panorama(image, 0, &panorama, err));
+    lm_array array;
+    LM_TRY(lm_api_take_array(image, &array, err));
+    LM_TRY(lm_array_panorama(&array, (lm_size){0}, 1, &panorama, err));
     LM_TRY(lm_harmonics_project(&panorama.radiance, &harmonics, err));
     LM_TRY(lm_lights_fit(&panorama.radiance, most, &lights, err));
     *lighting = (lightmill_lighting){.count = lights.count};

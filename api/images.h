@@ -3,11 +3,11 @@
 #define LM_API_IMAGES_H
 
 #include "api/call.h"
-#include "formats/panorama.h"
+#include "formats/arrays.h"
 
-/* A repaired copy, no wider than `max_width` unless that is 0. */
-lm_status lm_api_take_panorama(const lightmill_image *image, int max_width, lm_panorama *panorama,
-                               lm_error *err) LM_CHECKED;
+/* It borrows the pixels. */
+lm_status lm_api_take_array(const lightmill_image *image, lm_array *array,
+                            lm_error *err) LM_CHECKED;
 /* Hands the pixels over to the caller. */
 lm_status lm_api_give_image(lm_image *image, lightmill_image *out, lm_error *err) LM_CHECKED;
 

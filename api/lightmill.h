@@ -7,6 +7,7 @@
 #define LIGHTMILL_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -25,14 +26,20 @@ typedef enum {
 const char *lightmill_version(void);
 /* The message of this thread's last failure. */
 const char *lightmill_error(void);
-/* Releases a text that a function gave you. */
+/* Releases a text, or the pixels of an image, that a function gave you. */
 void lightmill_free(void *memory);
+
+typedef enum { LIGHTMILL_FLOAT32, LIGHTMILL_FLOAT64, LIGHTMILL_FLOAT16 } lightmill_precision;
 
 /* Interleaved floats, top row first. An image that you pass in may point to your own memory, and is
  * only read. One that a function fills is yours to release with lightmill_image_free. */
 typedef struct {
     int width, height, channels;
     float *pixels;
+    /* Only an image that you pass in may differ from the above, in these: */
+    lightmill_precision precision;
+    const ptrdiff_t *strides; /* bytes to the next row, pixel and channel, within one block */
+    bool data;                /* the values are not light, so any sign is sound */
 } lightmill_image;
 
 void lightmill_image_free(lightmill_image *image);
@@ -43,17 +50,21 @@ lightmill_status lightmill_image_write(const char *path, const lightmill_image *
 
 typedef struct {
     int width, height;
-    double fov;              /* along the long side, edge to edge */
+    double fov;              /* edge to edge */
     double yaw, pitch, roll; /* to the right, up, and clockwise */
+    const char *fov_axis;    /* NULL or "long", "short", "horizontal", "vertical" or "diagonal" */
+    bool unfiltered; /* one look-up a pixel: quicker from a large panorama, but it aliases */
+    int threads;     /* 0 for every core */
 } lightmill_camera;
 
-/* A panorama is an RGB lat-long map, twice as wide as high. Its faulty texels are repaired in a
- * copy, as the commands repair them. */
+/* A panorama is a lat-long map, twice as wide as high. These two take 1 to 4 channels and read them
+ * in place. Only faulty texels or a tripod hole cost a copy, which is repaired as the commands do.
+ */
 lightmill_status lightmill_crop(const lightmill_image *panorama, const lightmill_camera *camera,
                                 lightmill_image *view);
 /* Layouts are "latlong", "cube", "angular" and "mirror-ball". A size of 0x0 matches the input's. */
 lightmill_status lightmill_convert(const lightmill_image *image, const char *from, const char *to,
-                                   int width, int height, lightmill_image *converted);
+                                   int width, int height, int threads, lightmill_image *converted);
 
 enum { LIGHTMILL_MAX_LIGHTS = 16 };
 
@@ -106,6 +117,9 @@ enum { LIGHTMILL_MAX_FIGURES = 46 };
 lightmill_status lightmill_score(const lightmill_pair *pair, const char *const *set,
                                  lightmill_figure figures[LIGHTMILL_MAX_FIGURES], int *count);
 
+/* A subject that is ready to be relit many times. Threads may share one. */
+typedef struct lightmill_capture lightmill_capture;
+
 /* The options of `lightmill relight`. */
 typedef struct {
     const char *capture; /* a folder of one-light images, or a pack */
@@ -114,7 +128,22 @@ typedef struct {
     bool background;
     double fov; /* of the background; 0 for the capture's own, or 40 */
     int threads;
+    /* These overrule what a folder declares. */
+    const char *axes;     /* the light table's columns that point right, up and back, as "x,-y,z" */
+    const char *transfer; /* of integer images: "srgb" or "linear" */
+    bool no_align;
+    lightmill_capture *opened; /* stands in for `capture`, `camera` and the three above */
 } lightmill_sitting;
+
+lightmill_status lightmill_capture_open(const lightmill_sitting *sitting,
+                                        lightmill_capture **capture);
+/* A capture in memory: a linear RGB image for each lamp, whose pixels it borrows, and three numbers
+ * that point towards the lamp: right, up and to the camera. If there is a `matte`, the images are
+ * premultiplied by it. */
+lightmill_status lightmill_capture_wrap(const lightmill_image *images, const double *lamps,
+                                        int count, const lightmill_image *matte,
+                                        lightmill_capture **capture);
+void lightmill_capture_close(lightmill_capture *capture);
 
 /* Gives linear RGB, or premultiplied RGBA if the capture has a matte and no background is asked
  * for. `left_out`, which may be NULL, is the share of the light that no lamp stands for. */

@@ -26,9 +26,23 @@ static void copy(const lm_atlas *atlas, float *to, const float *from, int count)
 }
 
 /* Towards a pole texels grow too narrow to be sampled one by one. A mean over 2 `reach` + 1 of
- * them makes them about square and keeps the row's flux. `sums` has room for twice the row. */
-static void widen_row(float *row, int width, int channels, int reach, double *sums) {
+ * them makes them about square and keeps the row's flux. `scratch` holds twice the row, as doubles.
+ */
+static void widen_row(float *row, int width, int channels, int reach, void *scratch) {
+    enum { NARROW = 41 };
     int window = 2 * reach + 1, count = (width + window) * channels, length = width * channels;
+    if (window <= NARROW) {
+        float weights[NARROW], *padded = scratch;
+        size_t margin = (size_t)reach * channels;
+        for (int k = 0; k < window; k++)
+            weights[k] = 1.0f / (float)window;
+        memcpy(padded, row + length - margin, margin * sizeof *row);
+        memcpy(padded + margin, row, length * sizeof *row);
+        memcpy(padded + margin + length, row, margin * sizeof *row);
+        lm_row_kernels_get()->blend(padded, channels, (lm_taps){0, window, weights}, length, row);
+        return;
+    }
+    double *sums = scratch;
     for (int i = 0, from = (width - reach) * channels; i < count; i++) {
         sums[i] = i < channels ? 0 : sums[i - channels] + row[from++];
         from = from == length ? 0 : from;
@@ -121,6 +135,13 @@ static void border_disc(const lm_atlas *atlas) {
 
 static void mark_around(const lm_atlas *atlas, int x, int y) {
     enum { MARGIN = LM_ATLAS_CELL / 2 };
+    /* Round a pole, every longitude is near. */
+    if (atlas->projection.layout == LM_LAYOUT_LATLONG &&
+        LM_MIN(y, atlas->texels.height - 1 - y) < MARGIN)
+        for (int row = LM_MAX(y - MARGIN, 0); row <= LM_MIN(y + MARGIN, atlas->texels.height - 1);
+             row++)
+            memset(atlas->bright + row / LM_ATLAS_CELL * atlas->cells_across, true,
+                   atlas->cells_across);
     for (int dy = -MARGIN; dy <= MARGIN; dy += MARGIN)
         for (int dx = -MARGIN; dx <= MARGIN; dx += MARGIN) {
             int row = LM_CLAMP(y + dy, 0, atlas->texels.height - 1) / LM_ATLAS_CELL;
@@ -129,8 +150,16 @@ static void mark_around(const lm_atlas *atlas, int x, int y) {
         }
 }
 
-/* Sampling once a texel misjudges a texel's flux by some percent. Among dim texels that averages
- * out; those with more than this share of the whole are marked. */
+/* The least of a value and the four beside it. */
+static float least_around(const lm_image *texels, int i, int y) {
+    const int step = texels->channels, length = texels->width * step;
+    const float *at = lm_image_row(texels, y) + i;
+    float across = fminf(at[i >= step ? -step : 0], at[i + step < length ? step : 0]);
+    return fminf(across, fminf(at[y > 0 ? -length : 0], at[y + 1 < texels->height ? length : 0]));
+}
+
+/* Coarse sampling misjudges a texel's flux by some percent. Among dim or even texels that averages
+ * out; those that stand out by more than this share of the whole are marked. */
 static lm_status find_bright(lm_atlas *atlas, lm_error *err) {
     const double share = 1e-4;
     const lm_image *texels = &atlas->texels;
@@ -143,29 +172,32 @@ static lm_status find_bright(lm_atlas *atlas, lm_error *err) {
         return LM_FAIL_MEMORY(err);
     double total = 0;
     for (int y = 0; y < texels->height; y++)
-        total += lm_atlas_kernels_get()->survey(lm_image_row(texels, y), length, &peaks[y]);
+        total += lm_array_kernels_get()->survey(lm_image_row(texels, y), length, &peaks[y]);
     const double limit = share * total / texels->channels;
     for (int y = 0; y < texels->height; y++)
         for (int i = 0; peaks[y] > limit && i < length; i++)
-            if (lm_image_row(texels, y)[i] > limit)
+            if (lm_image_row(texels, y)[i] > limit &&
+                lm_image_row(texels, y)[i] - least_around(texels, i, y) > limit)
                 mark_around(atlas, i / texels->channels, y);
     return LM_OK;
 }
 
-lm_status lm_atlas_create(lm_atlas *atlas, const lm_image *image, lm_projection projection,
-                          lm_error *err) {
+lm_status lm_atlas_create(lm_atlas *atlas, const lm_array *image, lm_projection projection,
+                          int threads, lm_error *err) {
     const int sheets = lm_projection_sheets(&projection);
     const lm_size size = projection.sheet;
     /* The borders may take it past the limits of an image. */
     *atlas = (lm_atlas){projection, {size.width + 2, sheets * (size.height + 2), image->channels}};
     if (!(atlas->texels.pixels = lm_alloc(lm_image_values(&atlas->texels), sizeof(float))))
         return LM_FAIL_MEMORY(err);
-    for (int sheet = 0; sheet < sheets; sheet++) {
-        const float *corner = lm_projection_corner(&projection, image, sheet);
-        for (int y = 0; y < size.height; y++)
-            copy(atlas, texel(atlas, sheet, 0, y),
-                 corner + (size_t)y * image->width * image->channels, size.width);
-    }
+#pragma omp parallel for collapse(2) num_threads(threads) if (threads > 1)
+    for (int sheet = 0; sheet < sheets; sheet++)
+        for (int y = 0; y < size.height; y++) {
+            lm_cube_face face = projection.cube ? projection.cube->faces[sheet] : (lm_cube_face){0};
+            lm_array part =
+                lm_array_window(*image, face.column * size.width, face.row * size.height, size);
+            lm_array_row(&part, y, texel(atlas, sheet, 0, y));
+        }
     if (projection.layout == LM_LAYOUT_LATLONG)
         LM_TRY(border_latlong(atlas, err));
     else if (projection.cube)

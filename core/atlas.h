@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
     lm_projection projection;
     lm_image texels; /* the sheets, one below another */
-    /* For each square of LM_ATLAS_CELL texels: whether one in or near it holds so much of the flux
-     * that it must be sampled finely. */
+    /* For each square of LM_ATLAS_CELL texels: whether one in or near it outshines a neighbour by
+     * so much of the flux that it must be sampled finely. */
     bool *bright;
     int cells_across;
 } lm_atlas;
@@ -31,8 +31,8 @@ static inline int lm_projection_sheets(const lm_projection *projection) {
 float *lm_projection_corner(const lm_projection *projection, const lm_image *image, int sheet);
 
 void lm_atlas_free(lm_atlas *atlas);
-lm_status lm_atlas_create(lm_atlas *atlas, const lm_image *image, lm_projection projection,
-                          lm_error *err) LM_CHECKED;
+lm_status lm_atlas_create(lm_atlas *atlas, const lm_array *image, lm_projection projection,
+                          int threads, lm_error *err) LM_CHECKED;
 
 /* A square of LM_ATLAS_TILE pixels on one sheet of the target, or what the sheet has of it. */
 typedef struct {
@@ -41,8 +41,6 @@ typedef struct {
 } lm_atlas_tile;
 
 typedef struct {
-    /* The sum of the values, and the highest. */
-    double (*survey)(const float *values, int count, float *peak);
     void (*draw)(const lm_atlas *atlas, lm_atlas_tile tile, lm_image *out);
 } lm_atlas_kernels;
 LM_DECLARE_KERNELS(lm_atlas_kernels)

@@ -1,34 +1,13 @@
+#include "core/array_vector.h"
 #include "core/atlas.h"
-#include "core/vector.h"
 
-enum { TILE = LM_ATLAS_TILE };
+enum { TILE = LM_ATLAS_TILE, BAND = 8 }; /* a band's rows share the sizes of their boxes */
 #define PI ((float)LM_PI)
 
 /* Points of the sphere, and how much solid angle a unit of the target's area covers at each. */
 typedef struct {
     lm_vf x, y, z, weight;
 } rays;
-
-typedef struct {
-    lm_v4 sums[TILE][TILE];
-    float weights[TILE][TILE];
-} totals;
-
-static double survey(const float *values, int count, float *peak) {
-    lm_vf sums = {0}, peaks = {0};
-    for (int i = 0; i < count; i += LM_LANES) {
-        lm_vf v = lm_vf_select(lm_vi_lanes() < count - i, lm_vf_load(values + i), (lm_vf){0});
-        sums += v;
-        peaks = lm_vf_max(v, peaks);
-    }
-    double sum = 0;
-    *peak = 0;
-    LM_EACH_LANE(i) {
-        sum += sums[i];
-        *peak = LM_MAX(*peak, peaks[i]);
-    }
-    return sum;
-}
 
 /* sin(pi x) for x within -3/2 to 3/2, by its series about the nearest zero; within 2e-7. */
 LM_INLINE lm_vf sin_pi(lm_vf x) {
@@ -182,53 +161,137 @@ LM_INLINE bool gather(const lm_atlas *atlas, rays r, lm_v4 *sums) {
     return bright;
 }
 
-/* Samples each pixel on an even grid, `fineness` times a source texel or more. Weights are scaled
- * so that no sum can overflow. */
-static bool sample(const lm_atlas *atlas, lm_atlas_tile tile, int rows, const float spans[2],
-                   float fineness, totals *t) {
+/* Samples each of LM_LANES pixels on an even grid, `fineness` times a source texel or more. Weights
+ * are scaled so that no sum can overflow. True if any sample is near a bright texel. */
+static bool sample(const lm_atlas *atlas, lm_atlas_tile tile, int column, int row,
+                   const float spans[2], float fineness, lm_v4 means[LM_LANES]) {
     const int across = (int)(spans[0] * fineness) + 1, down = (int)(spans[1] * fineness) + 1;
     const float scale = 0.25f / ((float)across * (float)down);
+    lm_v4 sums[LM_LANES] = {0};
+    lm_vf weights = {0};
     bool bright = false;
-    memset(t, 0, sizeof *t);
-    for (int row = 0; row < rows; row++)
-        for (int j = 0; j < down; j++)
-            for (int i = 0; i < across; i++)
-                for (int column = 0; column < LM_MIN(TILE, tile.target->sheet.width - tile.left);
-                     column += LM_LANES) {
-                    rays r = cast_row(tile, column, row, ((float)i + 0.5f) / (float)across,
-                                      ((float)j + 0.5f) / (float)down);
-                    r.weight *= scale;
-                    float *weights = &t->weights[row][column];
-                    lm_vf_store(weights, lm_vf_load(weights) + r.weight);
-                    bright |= gather(atlas, r, &t->sums[row][column]);
-                }
+    for (int j = 0; j < down; j++)
+        for (int i = 0; i < across; i++) {
+            rays r = cast_row(tile, column, row, ((float)i + 0.5f) / (float)across,
+                              ((float)j + 0.5f) / (float)down);
+            r.weight *= scale;
+            weights += r.weight;
+            bright |= gather(atlas, r, sums);
+        }
+    lm_vi shown = (cast_row(tile, column, row, 0.5f, 0.5f).weight > 0) & (weights > 0);
+    for (int i = 0; i < LM_LANES; i++)
+        means[i] = shown[i] ? sums[i] / weights[i] : (lm_v4){0};
     return bright;
+}
+
+/* Where the centres of LM_LANES pixels lie in the atlas. */
+typedef struct {
+    lm_vf x, y;
+    lm_vi sheet;
+} places;
+
+/* Whether no point is nearer than `margin` to the rim of a disc, if this is one. */
+LM_INLINE bool within_rim(const lm_projection *disc, lm_vf x, lm_vf y, lm_vf margin) {
+    const float radius = (float)disc->sheet.width / 2;
+    return disc->layout < LM_LAYOUT_ANGULAR ||
+           !lm_vi_bits(length(x - radius, y - radius) + margin > radius);
+}
+
+/* The mean over a box of texels is many times quicker than sampling. It serves where pixels are
+ * small, not sheared, and far from any edge. */
+typedef struct {
+    bool usable;
+    lm_vf width, height;
+} box_sizes;
+
+LM_INLINE places place(const lm_atlas *atlas, lm_atlas_tile tile, int column, int row, float right,
+                       float below) {
+    places at;
+    locate(&atlas->projection, cast_row(tile, column, row, right, below), &at.x, &at.y, &at.sheet);
+    return at;
+}
+
+/* Of the band of rows that starts at `row`. */
+LM_INLINE box_sizes size_boxes(const lm_atlas *atlas, lm_atlas_tile tile, int column, int row) {
+    const float middle = BAND / 2.0f;
+    places at = place(atlas, tile, column, row, 0.25f, middle - 0.25f);
+    places right = place(atlas, tile, column, row, 0.75f, middle - 0.25f);
+    places below = place(atlas, tile, column, row, 0.25f, middle + 0.25f);
+    lm_vf xx = 2 * (right.x - at.x), xy = 2 * (below.x - at.x);
+    lm_vf yx = 2 * (right.y - at.y), yy = 2 * (below.y - at.y);
+    box_sizes boxes = {false, lm_box_width(xx, xy), lm_box_width(yx, yy)};
+    lm_vi sheared = lm_vf_abs(xx * yx + xy * yy) > 0.6f * boxes.width * boxes.height;
+    lm_vf x = lm_vi_float(lm_vi_lanes() + tile.left + column),
+          y = lm_vf_all((float)(tile.top + row) + middle);
+    boxes.usable = !lm_vi_bits(sheared | (right.sheet != at.sheet) | (below.sheet != at.sheet)) &&
+                   within_rim(tile.target, x, y, lm_vf_all(BAND));
+    return boxes;
+}
+
+/* False if boxes do not serve. */
+LM_INLINE bool average(const lm_atlas *atlas, places at, const box_sizes *boxes,
+                       lm_v4 means[LM_LANES], bool *bright) {
+    const lm_size sheet = atlas->projection.sheet;
+    lm_boxes cut;
+    /* No texel of a box is further from its centre than bright cells reach. */
+    if (!lm_box_axis_set(&cut.across, at.x + 0.5f, boxes->width, LM_ATLAS_CELL) ||
+        !lm_box_axis_set(&cut.down, at.y + 0.5f, boxes->height, LM_ATLAS_CELL) ||
+        lm_vi_bits(lm_box_axis_strays(&cut.across, 0, sheet.width + 2) |
+                   lm_box_axis_strays(&cut.down, 0, sheet.height + 2)) ||
+        !within_rim(&atlas->projection, at.x, at.y, boxes->width + boxes->height))
+        return false;
+    lm_vi top = at.sheet * (sheet.height + 2);
+    lm_vi cells = (lm_vf_int(at.y) + top) / LM_ATLAS_CELL * atlas->cells_across +
+                  lm_vf_int(at.x) / LM_ATLAS_CELL;
+    bool any = false;
+    LM_EACH_LANE(i) any |= atlas->bright[cells[i]];
+    *bright = any;
+    cut.down.first += top;
+    lm_array texels = lm_array_of(&atlas->texels);
+    lm_boxes_locate(&cut, &texels);
+    lm_boxes_means(LM_SINGLES, &texels, texels.values, texels.channels, &cut, means);
+    return true;
+}
+
+/* Whether a band's pixels all lie outside a disc, if this is one. */
+LM_INLINE bool shows_nothing(lm_atlas_tile tile, int column, int row) {
+    const float radius = (float)tile.target->sheet.width / 2;
+    lm_vf x = lm_vi_float(lm_vi_lanes() + tile.left + column) - radius;
+    return tile.target->layout >= LM_LAYOUT_ANGULAR &&
+           !lm_vi_bits(length(x, lm_vf_all((float)(tile.top + row) - radius)) < radius + BAND + 1);
 }
 
 static void draw(const lm_atlas *atlas, lm_atlas_tile tile, lm_image *out) {
     const float coarse = 0.99f, fine = 6;
-    const int columns = LM_MIN(TILE, tile.target->sheet.width - tile.left);
+    const int columns = LM_MIN(TILE, tile.target->sheet.width - tile.left),
+              channels = out->channels;
     const int rows = LM_MIN(TILE, tile.target->sheet.height - tile.top);
-    float spans[2];
-    totals t;
-    measure(atlas, tile, rows, spans);
-    if (sample(atlas, tile, rows, spans, coarse, &t))
-        sample(atlas, tile, rows, spans, fine, &t);
-
-    float *corner = lm_projection_corner(tile.target, out, tile.sheet);
-    for (int row = 0; row < rows; row++) {
-        float line[4 * TILE], centres[TILE];
-        for (int column = 0; column < TILE; column += LM_LANES)
-            lm_vf_store(centres + column, cast_row(tile, column, row, 0.5f, 0.5f).weight);
-        for (int column = 0; column < columns; column++) {
-            float weight = t.weights[row][column];
-            bool shown = centres[column] > 0 && weight > 0;
-            lm_v4_store(line + column * out->channels,
-                        shown ? t.sums[row][column] / weight : (lm_v4){0});
+    float spans[2] = {-1}, *corner = lm_projection_corner(tile.target, out, tile.sheet);
+    for (int band = 0; band < rows; band += BAND)
+        for (int column = 0; column < columns; column += LM_LANES) {
+            bool blank = shows_nothing(tile, column, band);
+            box_sizes boxes = blank ? (box_sizes){0} : size_boxes(atlas, tile, column, band);
+            places centres[BAND];
+            for (int i = 0; boxes.usable && i < BAND; i++)
+                centres[i] = place(atlas, tile, column, band + i, 0.5f, 0.5f);
+            for (int row = band; row < LM_MIN(band + BAND, rows); row++) {
+                lm_v4 means[LM_LANES];
+                bool bright = false;
+                bool boxed =
+                    boxes.usable && average(atlas, centres[row - band], &boxes, means, &bright);
+                if (blank) {
+                    memset(means, 0, sizeof means);
+                } else if (!boxed || bright) {
+                    if (spans[0] < 0)
+                        measure(atlas, tile, rows, spans);
+                    if (bright || sample(atlas, tile, column, row, spans, coarse, means))
+                        sample(atlas, tile, column, row, spans, fine, means);
+                }
+                size_t at = (size_t)(tile.top + row) * out->width + tile.left + column;
+                lm_v4_store_pixels(corner + at * channels, means,
+                                   LM_MIN(LM_LANES, columns - column), channels);
+            }
         }
-        memcpy(corner + ((size_t)(tile.top + row) * out->width + tile.left) * out->channels, line,
-               sizeof(float) * columns * out->channels);
-    }
 }
 
-LM_DEFINE_KERNELS(lm_atlas_kernels) = {survey, draw};
+LM_DEFINE_KERNELS(lm_atlas_kernels) = {draw};

@@ -47,6 +47,16 @@ LM_INLINE lm_vf lm_lens_project(lm_lens lens, lm_vf3 ray, lm_vf *x, lm_vf *y) {
     return lm_vf_select(ray.z < 0, inside, lm_vf_all(-lens.height));
 }
 
+/* How far a ray moves on a lat-long map with no `forward`, for a small `change` of the ray. */
+LM_INLINE void lm_lens_latlong_shift(lm_lens map, lm_vf3 ray, lm_vf3 change, lm_vf *x, lm_vf *y) {
+    lm_vf ring = ray.x * ray.x + ray.z * ray.z + 1e-16f, whole = ring + ray.y * ray.y;
+    lm_vf inverse = 1 / (ring * whole);
+    *x = (ray.x * change.z - ray.z * change.x) *
+         (inverse * whole * (map.width / (float)(2 * LM_PI)));
+    *y = (ray.y * (ray.x * change.x + ray.z * change.z) - ring * change.y) *
+         (inverse * lm_vf_sqrt(ring) * (map.height / (float)LM_PI));
+}
+
 LM_INLINE lm_vf lm_lens_footprints(lm_lens lens, lm_vf x, float y) {
     const float step = 0.25f;
     lm_vf3 r = lm_lens_rays(lens, x, y), a = lm_lens_rays(lens, x + step, y);

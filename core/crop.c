@@ -1,14 +1,26 @@
 #include "core/crop.h"
 
-#include "core/pyramid.h"
+#include "core/sphere.h"
 
-lm_status lm_crop(const lm_image *panorama, int source_width, const lm_camera *camera,
-                  const lm_mat3 *rotation, lm_image *view, lm_error *err) {
-    lm_footprints footprints = {0};
-    lm_camera_footprints(camera, &footprints);
-    LM_AUTO(lm_pyramid) pyramid = {0};
-    LM_TRY(lm_pyramid_build(panorama, source_width, footprints, &pyramid, err));
-    LM_TRY(lm_image_create(view, camera->size.width, camera->size.height, 3, err));
-    lm_pyramid_view(&pyramid, camera, rotation, (float[]){1, 1, 1}, view->pixels);
+lm_status lm_crop(const lm_array *panorama, const lm_framing *framing, lm_image *view,
+                  lm_error *err) {
+    enum { BAND = 32 };
+    const lm_size size = framing->camera.size;
+    LM_TRY(lm_image_create(view, size.width, size.height, panorama->channels, err));
+    const lm_crop_kernels *kernels = lm_crop_kernels_get();
+#pragma omp parallel for schedule(dynamic)                                                         \
+    num_threads(LM_CLAMP(framing->threads, 1, (size.height + BAND - 1) / BAND))
+    for (int top = 0; top < size.height; top += BAND)
+        kernels->draw(panorama, framing, top, LM_MIN(top + BAND, size.height), view);
     return LM_OK;
+}
+
+int lm_crop_lowest_row(const lm_array *panorama, const lm_framing *framing) {
+    const lm_camera *camera = &framing->camera;
+    double u, v;
+    lm_sphere_locate(lm_mat3_apply(&framing->rotation, (lm_vec3){0, 0, -1}), &u, &v);
+    /* The view lies in a cone about its axis. Boxes overhang it by under a pixel and two texels. */
+    double cone =
+        lm_vec3_angle(lm_camera_ray(camera, -1, -1), (lm_vec3){0, 0, -1}) + 1 / camera->fy;
+    return (int)fmin((v + cone / LM_PI) * panorama->height + 2, panorama->height - 1);
 }

@@ -55,12 +55,25 @@ static lm_projection project(lm_layout layout, const lm_cube *cube, lm_size size
     return (lm_projection){layout, cube, {size.width / cube->columns, size.height / cube->rows}};
 }
 
+static void clear_empty_cells(const lm_projection *target, const lm_image *out, int threads) {
+    const lm_cube *cube = target->cube;
+    const int side = target->sheet.width;
+    unsigned used = 0;
+    for (int i = 0; i < LM_CUBE_FACES; i++)
+        used |= 1u << (cube->faces[i].row * cube->columns + cube->faces[i].column);
+#pragma omp parallel for num_threads(threads) if (threads > 1)
+    for (int y = 0; y < out->height; y++)
+        for (int column = 0; column < cube->columns; column++)
+            if (!(used >> (y / side * cube->columns + column) & 1))
+                memset(lm_image_at(out, column * side, y), 0, sizeof(float) * side * out->channels);
+}
+
 static lm_status draw(const lm_atlas *atlas, lm_layout to, lm_size size, int threads, lm_image *out,
                       lm_error *err) {
     LM_TRY(lm_image_create(out, size.width, size.height, atlas->texels.channels, err));
     const lm_projection target = project(to, lm_cube_cross(size), size);
     if (target.cube)
-        memset(out->pixels, 0, lm_image_values(out) * sizeof(float));
+        clear_empty_cells(&target, out, threads);
     const lm_atlas_kernels *kernels = lm_atlas_kernels_get();
     const int sheets = lm_projection_sheets(&target);
 #pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads) if (threads > 1)
@@ -71,30 +84,41 @@ static lm_status draw(const lm_atlas *atlas, lm_layout to, lm_size size, int thr
     return LM_OK;
 }
 
-lm_status lm_layout_convert(const lm_image *image, lm_layout from, lm_layout to, lm_size size,
-                            int threads, lm_image *out, lm_error *err) {
+/* `given_up` is released as soon as `image` is no longer needed. */
+static lm_status convert(lm_array image, lm_image *given_up, lm_layout from, lm_layout to,
+                         lm_size size, int threads, lm_image *out, lm_error *err) {
     /* Detail this many times finer than the target is filtered away first, which is faster than
      * sampling it and leaves less moire. */
     enum { FINEST = 3 };
-    lm_size own = {image->width, image->height};
+    lm_size own = {image.width, image.height};
     LM_TRY(lm_image_check_size(size.width, size.height, err));
     LM_TRY(lm_layout_check_size(from, own, err));
     LM_TRY(lm_layout_check_size(to, size, err));
-    LM_AUTO(lm_image) given_up = image == out ? lm_image_take(out) : (lm_image){0};
-    image = image == out ? &given_up : image;
     if (from == LM_LAYOUT_LATLONG && to == from)
-        return lm_resize_map(image, size, out, err);
+        return lm_resize_array(&image, size, false, threads, out, err);
     LM_AUTO(lm_image) reduced = {0};
     int enough = FINEST * matching_height(to, size);
     if (from == LM_LAYOUT_LATLONG && LM_MAX(own.height, own.width / 2) > enough) {
         own = (lm_size){LM_MIN(own.width, 2 * enough), LM_MIN(own.height, enough)};
-        LM_TRY(lm_resize_map(image, own, &reduced, err));
-        image = &reduced;
+        LM_TRY(lm_resize_array(&image, own, false, threads, &reduced, err));
+        image = lm_array_of(&reduced);
     }
     LM_AUTO(lm_atlas) atlas = {0};
-    LM_TRY(lm_atlas_create(&atlas, image, project(from, lm_cube_cross(own), own), err));
-    lm_image_free(&given_up);
+    LM_TRY(lm_atlas_create(&atlas, &image, project(from, lm_cube_cross(own), own), threads, err));
+    lm_image_free(given_up);
     return draw(&atlas, to, size, threads, out, err);
+}
+
+lm_status lm_layout_convert(const lm_image *image, lm_layout from, lm_layout to, lm_size size,
+                            int threads, lm_image *out, lm_error *err) {
+    lm_array array = lm_array_of(image);
+    LM_AUTO(lm_image) given_up = image == out ? lm_image_take(out) : (lm_image){0};
+    return convert(array, &given_up, from, to, size, threads, out, err);
+}
+
+lm_status lm_layout_convert_array(const lm_array *image, lm_layout from, lm_layout to, lm_size size,
+                                  int threads, lm_image *out, lm_error *err) {
+    return convert(*image, &(lm_image){0}, from, to, size, threads, out, err);
 }
 
 lm_status lm_layout_unfold(const lm_image *image, const lm_cube *cube, lm_image *out,
@@ -102,6 +126,7 @@ lm_status lm_layout_unfold(const lm_image *image, const lm_cube *cube, lm_image 
     lm_projection source = project(LM_LAYOUT_CUBE, cube, (lm_size){image->width, image->height});
     lm_size size = {4 * source.sheet.width, 2 * source.sheet.width};
     LM_AUTO(lm_atlas) atlas = {0};
-    LM_TRY(lm_atlas_create(&atlas, image, source, err));
+    lm_array array = lm_array_of(image);
+    LM_TRY(lm_atlas_create(&atlas, &array, source, 1, err));
     return draw(&atlas, LM_LAYOUT_LATLONG, size, 1, out, err);
 }

@@ -6,6 +6,7 @@
 #ifndef LM_CORE_LAYOUT_H
 #define LM_CORE_LAYOUT_H
 
+#include "core/array.h"
 #include "core/cube.h"
 
 typedef enum {
@@ -27,6 +28,8 @@ lm_size lm_layout_matching_size(lm_layout from, lm_size size, lm_layout to);
  * early, which saves memory. The result does not depend on `threads`. */
 lm_status lm_layout_convert(const lm_image *image, lm_layout from, lm_layout to, lm_size size,
                             int threads, lm_image *out, lm_error *err) LM_CHECKED;
+lm_status lm_layout_convert_array(const lm_array *image, lm_layout from, lm_layout to, lm_size size,
+                                  int threads, lm_image *out, lm_error *err) LM_CHECKED;
 /* The lat-long map of matching size, from a cube in any arrangement that `image` fits. */
 lm_status lm_layout_unfold(const lm_image *image, const lm_cube *cube, lm_image *out,
                            lm_error *err) LM_CHECKED;

@@ -91,3 +91,16 @@ lm_status lm_repair(lm_image *map, uint8_t **valid, lm_repairs *repairs, lm_erro
     marked.marks = NULL;
     return LM_OK;
 }
+
+bool lm_repair_shows_faults(const lm_image *means) {
+    const float diluted = LM_BRIGHTEST / (float)LM_IMAGE_MAX_PIXELS;
+    enum { BLOCK = 1 << 14 };
+    for (size_t i = 0, count = lm_image_values(means); i < count; i += BLOCK) {
+        float peak;
+        double sum =
+            lm_array_kernels_get()->survey(means->pixels + i, (int)LM_MIN(BLOCK, count - i), &peak);
+        if (!isfinite(sum) || peak > diluted)
+            return true;
+    }
+    return false;
+}

@@ -19,6 +19,11 @@ static bool is_black(const float texel[3]) {
     return texel[0] + texel[1] + texel[2] == 0;
 }
 
+/* The lowest row whose centre is too far from the nadir. */
+static int furthest_row(int height) {
+    return (int)(height * (1 - FURTHEST / 180) - 0.5);
+}
+
 static bool has_black_bottom(const lm_image *map) {
     for (int x = 0; x < map->width; x++)
         if (is_black(lm_image_at(map, x, map->height - 1)))
@@ -156,8 +161,7 @@ lm_status lm_repair_find_hole(lm_marked *marked, int64_t *texels, lm_error *err)
     if (!has_black_bottom(&marked->map))
         return LM_OK;
     LM_TRY(lm_marked_prepare(marked, err));
-    /* The lowest row whose centre is too far from the nadir. */
-    int top = (int)(marked->map.height * (1 - FURTHEST / 180) - 0.5);
+    int top = furthest_row(marked->map.height);
     LM_AUTO(lm_region) black = {0};
     LM_TRY(flood_black(marked, top, &black, err));
     bool hole = is_hole(&marked->map, &black, top);
@@ -167,4 +171,26 @@ lm_status lm_repair_find_hole(lm_marked *marked, int64_t *texels, lm_error *err)
     LM_TRY(absorb_islands(marked, &black, err));
     *texels = lm_region_texels(&black);
     return erase_fringe(marked, &black, texels, err);
+}
+
+static bool row_has_black(const lm_array *map, int y) {
+    enum { BLOCK = 256 };
+    const int colours = map->channels < 3 ? 1 : 3;
+    for (int left = 0; left < map->width; left += BLOCK) {
+        float row[4 * BLOCK];
+        lm_array part =
+            lm_array_window(*map, left, y, (lm_size){LM_MIN(BLOCK, map->width - left), 1});
+        lm_array_row(&part, 0, row);
+        for (const float *at = row; at < row + part.width * map->channels; at += map->channels)
+            if (at[0] + at[colours / 2] + at[colours - 1] == 0)
+                return true;
+    }
+    return false;
+}
+
+/* A hole has black in every row from the bottom to its top. */
+bool lm_repair_hole_may_reach(const lm_array *map, int lowest) {
+    int bottom = map->height - 1, row = LM_MIN(lowest + WIDEST_FRINGE, bottom);
+    return map->light && row > furthest_row(map->height) && row_has_black(map, bottom) &&
+           row_has_black(map, row);
 }

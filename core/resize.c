@@ -78,41 +78,54 @@ static lm_status axis_create(axis_kind kind, int from, int to, bool sharp, axis 
     return LM_OK;
 }
 
-static lm_status resize(const lm_image *image, lm_size size, bool map, bool sharp, lm_image *out,
-                        lm_error *err) {
+static lm_status resize(lm_array image, lm_size size, bool map, bool sharp, int threads,
+                        lm_image *out, lm_error *err) {
+    /* Fewer values than this are done before another thread would have started. */
+    enum { SHARE = 1 << 17 };
     LM_TRY(lm_image_check_size(size.width, size.height, err));
     LM_AUTO(axis) columns = {0};
     LM_AUTO(axis) rows = {0};
-    LM_TRY(axis_create(map ? WRAPPED : FLAT, image->width, size.width, sharp, &columns, err));
-    LM_TRY(axis_create(map ? POLAR : FLAT, image->height, size.height, sharp, &rows, err));
-    size_t length = (size_t)image->width * image->channels;
-    size_t margin = (size_t)-columns.taps[0].first * image->channels;
-    LM_AUTO_FREE float *padded = lm_alloc(length + 2 * margin, sizeof *padded);
-    if (!padded)
+    LM_TRY(axis_create(map ? WRAPPED : FLAT, image.width, size.width, sharp, &columns, err));
+    LM_TRY(axis_create(map ? POLAR : FLAT, image.height, size.height, sharp, &rows, err));
+    size_t length = (size_t)image.width * image.channels;
+    size_t margin = (size_t)-columns.taps[0].first * image.channels;
+    size_t each = length + 2 * margin + LM_SLACK / sizeof(float);
+    threads = (int)LM_CLAMP(length * LM_MAX(image.height, size.height) / SHARE, 1,
+                            (size_t)LM_MAX(threads, 1));
+    LM_AUTO_FREE float *scratch = lm_alloc_zeroed(each * threads, sizeof *scratch);
+    if (!scratch)
         return LM_FAIL_MEMORY(err);
-    LM_TRY(lm_image_create(out, size.width, size.height, image->channels, err));
+    LM_TRY(lm_image_create(out, size.width, size.height, image.channels, err));
 
-    const lm_row_kernels *kernels = lm_row_kernels_get();
-    float *row = padded + margin;
-    for (int y = 0; y < size.height; y++) {
-        kernels->blend(image->pixels, (ptrdiff_t)length, rows.taps[y], length, row);
-        memcpy(padded, row + length - margin, margin * sizeof *row);
-        memcpy(row + length, row, margin * sizeof *row);
-        kernels->across(row, image->channels, columns.taps, size.width, lm_image_row(out, y));
+#pragma omp parallel for num_threads(threads) if (threads > 1)
+    for (int t = 0; t < threads; t++) {
+        float *padded = scratch + t * each, *row = padded + margin;
+        for (int y = size.height * t / threads; y < size.height * (t + 1) / threads; y++) {
+            lm_array_kernels_get()->blend(&image, rows.taps[y], row);
+            memcpy(padded, row + length - margin, margin * sizeof *row);
+            memcpy(row + length, row, margin * sizeof *row);
+            lm_row_kernels_get()->across(row, image.channels, columns.taps, size.width,
+                                         lm_image_row(out, y));
+        }
     }
     return LM_OK;
 }
 
 lm_status lm_resize(const lm_image *image, lm_size size, lm_image *out, lm_error *err) {
-    return resize(image, size, false, false, out, err);
+    return resize(lm_array_of(image), size, false, false, 1, out, err);
 }
 
 lm_status lm_resize_map(const lm_image *map, lm_size size, lm_image *out, lm_error *err) {
-    return resize(map, size, true, false, out, err);
+    return resize(lm_array_of(map), size, true, false, 1, out, err);
 }
 
 lm_status lm_resize_map_box(const lm_image *map, lm_size size, lm_image *out, lm_error *err) {
-    return resize(map, size, true, true, out, err);
+    return resize(lm_array_of(map), size, true, true, 1, out, err);
+}
+
+lm_status lm_resize_array(const lm_array *map, lm_size size, bool box, int threads, lm_image *out,
+                          lm_error *err) {
+    return resize(*map, size, true, box, threads, out, err);
 }
 
 lm_size lm_size_within(lm_size size, int longest) {

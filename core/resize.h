@@ -3,7 +3,7 @@
 #ifndef LM_CORE_RESIZE_H
 #define LM_CORE_RESIZE_H
 
-#include "core/image.h"
+#include "core/array.h"
 
 /* `size`, reduced if need be so that no side is above `longest`. */
 lm_size lm_size_within(lm_size size, int longest);
@@ -15,5 +15,8 @@ lm_status lm_resize_map(const lm_image *map, lm_size size, lm_image *out, lm_err
 /* The same with sharp edges: each new texel is the mean of exactly the area that it covers. */
 lm_status lm_resize_map_box(const lm_image *map, lm_size size, lm_image *out,
                             lm_error *err) LM_CHECKED;
+/* Either of those two, on several threads. */
+lm_status lm_resize_array(const lm_array *map, lm_size size, bool box, int threads, lm_image *out,
+                          lm_error *err) LM_CHECKED;
 
 #endif

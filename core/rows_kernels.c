@@ -19,12 +19,18 @@ static void blend(const float *in, ptrdiff_t stride, lm_taps taps, size_t length
     }
 }
 
-static void across(const float *in, int channels, const lm_taps *taps, int width, float *out) {
+LM_INLINE void across_as(int count, const float *in, int channels, const lm_taps *taps, int width,
+                         float *out) {
     for (int x = 0; x < width; x++, out += channels) {
-        const float *from = in + taps[x].first * channels;
+        const float *from = in + taps[x].first * channels, *weights = taps[x].weights;
         lm_v4 sum = {0};
-        for (int k = 0; k < taps[x].count; k++)
-            sum += lm_v4_load(from + k * channels) * taps[x].weights[k];
+        if (taps[x].count == count)
+#pragma GCC unroll 6
+            for (int k = 0; k < count; k++)
+                sum += lm_v4_load(from + k * channels) * weights[k];
+        else
+            for (int k = 0; k < taps[x].count; k++)
+                sum += lm_v4_load(from + k * channels) * weights[k];
         /* Spare lanes land on the next pixels, which are written afterwards. */
         if (x + 4 <= width)
             lm_v4_store(out, sum);
@@ -32,6 +38,19 @@ static void across(const float *in, int channels, const lm_taps *taps, int width
             for (int c = 0; c < channels; c++)
                 out[c] = sum[c];
     }
+}
+
+/* Doubling, halving and quartering RGB are unrolled. */
+static void across(const float *in, int channels, const lm_taps *taps, int width, float *out) {
+    int count = channels == 3 ? taps[width / 2].count : 0;
+    if (count == 2)
+        across_as(2, in, 3, taps, width, out);
+    else if (count == 4)
+        across_as(4, in, 3, taps, width, out);
+    else if (count == 6)
+        across_as(6, in, 3, taps, width, out);
+    else
+        across_as(0, in, channels, taps, width, out);
 }
 
 LM_DEFINE_KERNELS(lm_row_kernels) = {blend, across};

@@ -146,6 +146,14 @@ LM_INLINE lm_vf lm_vf_sqrt(lm_vf v) {
 }
 #endif
 
+LM_INLINE lm_v4 lm_v4_max(lm_v4 a, lm_v4 b) {
+#ifdef LM_X86
+    return _mm_max_ps(a, b);
+#else
+    return lm_vf_max(a, b);
+#endif
+}
+
 /* NaN becomes `low`. */
 LM_INLINE lm_vf lm_vf_clamp(lm_vf v, float low, float high) {
     return lm_vf_min(lm_vf_max(v, lm_vf_all(low)), lm_vf_all(high));

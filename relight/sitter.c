@@ -6,6 +6,7 @@
 
 #include "core/cpu.h"
 #include "core/vector.h"
+#include "relight/stack.h"
 #include "relight/sweep.h"
 
 static lm_status look_through(lm_sitter *sitter, int index, lm_error *err) {
@@ -56,10 +57,22 @@ lm_status lm_sitter_open(const char *path, const char *camera, const lm_folder_o
     return lm_pack_verify(&sitter->pack, err);
 }
 
+lm_status lm_sitter_wrap(const lm_array *images, const double *lamps, int count,
+                         const lm_array *matte, lm_sitter *sitter, lm_error *err) {
+    LM_TRY(lm_stack_view(images, lamps, count, matte, &sitter->capture.view, err));
+    if (!(sitter->stack = lm_alloc(count, sizeof *images)))
+        return LM_FAIL_MEMORY(err);
+    memcpy(sitter->stack, images, count * sizeof *images);
+    sitter->view = &sitter->capture.view;
+    sitter->mount = sitter->view->rotation;
+    return LM_OK;
+}
+
 void lm_sitter_free(lm_sitter *sitter) {
     lm_capture_free(&sitter->capture);
     lm_capture_folder_free(&sitter->folder);
     lm_pack_free(&sitter->pack);
+    free(sitter->stack);
     *sitter = (lm_sitter){0};
 }
 
@@ -127,6 +140,9 @@ static lm_status add_lamp(void *context, int lamp, const lm_image *image, void *
 lm_status lm_sitter_relight(const lm_sitter *sitter, const float *weights, lm_image *image,
                             lm_error *err) {
     lm_size size = sitter->view->size;
+    if (sitter->stack)
+        return lm_stack_relight(sitter->stack, sitter->view->lamp_count, weights, sitter->threads,
+                                image, err);
     if (sitter->field) {
         LM_AUTO(lm_relit) relit = {.threads = sitter->threads};
         LM_TRY(lm_relight(sitter->field, weights, 1, &relit, err));

@@ -2,6 +2,7 @@
 #ifndef LM_RELIGHT_SITTER_H
 #define LM_RELIGHT_SITTER_H
 
+#include "core/array.h"
 #include "relight/folder.h"
 #include "relight/pack.h"
 
@@ -16,11 +17,16 @@ typedef struct {
     lm_pack pack;
     lm_capture_folder folder;
     lm_capture capture;
+    lm_array *stack; /* or a caller's images, one for each lamp of `capture.view` */
 } lm_sitter;
 
 /* A NULL `camera` is the first. A pack is checked against its checksum. */
 lm_status lm_sitter_open(const char *path, const char *camera, const lm_folder_options *options,
                          lm_sitter *sitter, lm_error *err) LM_CHECKED;
+/* The same from RGB arrays, whose values it borrows. `lamps` has three numbers for each, and
+ * `matte` may be NULL. Such a sitter cannot be packed. */
+lm_status lm_sitter_wrap(const lm_array *images, const double *lamps, int count,
+                         const lm_array *matte, lm_sitter *sitter, lm_error *err) LM_CHECKED;
 void lm_sitter_free(lm_sitter *sitter);
 
 /* Makes sure of `field`. A folder is packed into a file beside `beside` that has no name. */

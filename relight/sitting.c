@@ -5,7 +5,6 @@
 #include "core/resize.h"
 #include "relight/weights.h"
 
-static const lm_size FINEST_MAP = {1024, 512};
 static const double PORTRAIT_FOV = 40 * LM_DEGREE;
 
 lm_status lm_sitting_start(lm_sitter *sitter, const lm_panorama *panorama,
@@ -13,8 +12,8 @@ lm_status lm_sitting_start(lm_sitter *sitter, const lm_panorama *panorama,
     const lm_view *view = sitter->view;
     const lm_image *radiance = &panorama->radiance;
     *sitting = (lm_sitting){sitter, options};
-    LM_TRY(radiance->width > FINEST_MAP.width
-               ? lm_resize_map_box(radiance, FINEST_MAP, &sitting->map, err)
+    LM_TRY(radiance->width > LM_SITTING_MAP.width
+               ? lm_resize_map_box(radiance, LM_SITTING_MAP, &sitting->map, err)
                : lm_image_copy(radiance, &sitting->map, err));
     if (!options.background)
         return LM_OK;

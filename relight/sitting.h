@@ -6,6 +6,9 @@
 #include "formats/panorama.h"
 #include "relight/sitter.h"
 
+/* The finest map that weights need. */
+#define LM_SITTING_MAP ((lm_size){1024, 512})
+
 typedef struct {
     /* Radians. They turn the stage with its cameras; at 0 the first looks along the panorama's -Z.
      */

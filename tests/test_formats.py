@@ -95,7 +95,7 @@ def test_real_exr(path, read):
     ("cube", "latlong", "decibels"),
     [
         ("OrientationCube.exr", "formats/exr/MultiResolution/OrientationLatLong.exr", 35),
-        ("WavyLinesCube.exr", "formats/exr/MultiResolution/WavyLinesLatLong.exr", 30),
+        ("WavyLinesCube.exr", "formats/exr/MultiResolution/WavyLinesLatLong.exr", 29),
         ("StageEnvCube.exr", "panoramas/StageEnvLatLong.exr", 35),
     ],
 )

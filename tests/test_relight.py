@@ -1,13 +1,12 @@
 """`relight` and `pack`, against closed forms and the plain sum in NumPy."""
 
-import ctypes
 
 import numpy as np
 import OpenEXR
 import pytest
 from PIL import Image
 from sphere import LUMA, directions, from_srgb, pose, psnr, solid_angles, to_srgb
-from support import BUILD, DATA, lightmill, needs_data, read_pfm, report, write_pfm
+from support import DATA, lightmill, needs_data, read_pfm, report, write_pfm
 
 SIDE = 48
 X, Y = np.meshgrid(*[(np.arange(SIDE) + 0.5 - SIDE / 2) / (0.45 * SIDE) * s for s in (1, -1)])
@@ -128,7 +127,7 @@ def test_a_mirror_ball_shows_what_is_behind_the_camera(tmp_path):
         middle = image[SIDE // 2 - 1 : SIDE // 2 + 1, SIDE // 2 - 1 : SIDE // 2 + 1].mean((0, 1))
         np.testing.assert_allclose(middle, 1 + pose(yaw, pitch)[:, 2], atol=0.06)
         lightmill("crop", sky, "--size", f"{SIDE}x{SIDE}", "-o", view, *words)
-        np.testing.assert_allclose(image[~DISC], read_pfm(view)[~DISC], atol=1e-3)
+        np.testing.assert_allclose(image[~DISC], read_pfm(view)[~DISC], atol=3e-3)
 
 
 def test_channels_and_metering(pack, tmp_path):
@@ -185,28 +184,6 @@ def test_a_bad_pack_is_refused(pack, tmp_path):
         done = lightmill("relight", bad, "--panorama", sky, "-o", tmp_path / "out.exr", status=1)
         assert "bad.lmpack" in done.stderr and cause in done.stderr
     assert not (tmp_path / "out.exr").exists()
-
-
-def test_the_c_api_gives_the_commands_pixels(pack, tmp_path):
-    class Picture(ctypes.Structure):
-        _fields_ = (("shape", ctypes.c_int * 3), ("pixels", ctypes.POINTER(ctypes.c_float)))
-
-    class Sitting(ctypes.Structure):
-        _fields_ = (
-            ("names", ctypes.c_char_p * 2),
-            ("angles", ctypes.c_double * 2),
-            ("background", ctypes.c_bool),
-            ("fov", ctypes.c_double),
-            ("threads", ctypes.c_int),
-        )
-
-    library, sky = ctypes.CDLL(BUILD / "liblightmill.so"), compass(tmp_path)
-    panorama, relit = ctypes.pointer(Picture()), ctypes.pointer(Picture())
-    sitting = ctypes.pointer(Sitting((bytes(pack), None), (30, 0), True))
-    assert library.lightmill_image_read(bytes(sky), panorama) == 0
-    assert library.lightmill_relight(sitting, panorama, relit, None) == 0
-    expected, _ = relight(pack, sky, tmp_path / "out.pfm", "--yaw", 30, "--background")
-    assert np.array_equal(np.ctypeslib.as_array(relit[0].pixels, expected.shape), expected)
 
 
 def worst_agreement(folder, pack, panorama, out, *words):

@@ -1,6 +1,5 @@
 #include "core/crop.h"
 #include "cli/command.h"
-#include "core/pyramid.h"
 #include "formats/json.h"
 #include "formats/panorama.h"
 #include "gen/phone/exposure.h"
@@ -49,10 +48,12 @@ static lm_status run(const void *parsed, lm_error *err) {
     lm_mat3 rotation =
         lm_mat3_pose(args->yaw * LM_DEGREE, args->pitch * LM_DEGREE, args->roll * LM_DEGREE);
     LM_AUTO(lm_panorama) panorama = {0};
-    lm_panorama_options reading = {lm_pyramid_width(&camera), .allow_ldr = true, lm_cpu_threads(0)};
+    lm_panorama_options reading = {.allow_ldr = true, lm_cpu_threads(0)};
     LM_TRY(lm_panorama_read(args->panorama, &reading, &panorama, err));
     LM_AUTO(lm_image) view = {0};
-    LM_TRY(lm_crop(&panorama.radiance, panorama.original.width, &camera, &rotation, &view, err));
+    lm_array radiance = lm_array_of(&panorama.radiance);
+    LM_TRY(lm_crop(&radiance, &(lm_framing){camera, rotation, .threads = reading.threads}, &view,
+                   err));
 
     double metered = 1;
     if (lm_picture_is_display(args->out) && !panorama.ldr)

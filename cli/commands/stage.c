@@ -130,8 +130,8 @@ static lm_status trace_picture(const arguments *args, const lm_stage *stage, lm_
     LM_TRY(lm_render(&stage->figure->scene, &viewpoint, &environment, stage->samples, args->threads,
                      lm_terminal_progress(), &traced, err));
     LM_AUTO(lm_image) picture = {0};
-    LM_TRY(lm_crop(&panorama.radiance, panorama.original.width, &viewpoint.camera, &turn, &picture,
-                   err));
+    lm_array radiance = lm_array_of(&panorama.radiance);
+    LM_TRY(lm_crop(&radiance, &(lm_framing){viewpoint.camera, turn}, &picture, err));
     if (!args->background)
         memset(picture.pixels, 0, lm_image_values(&picture) * sizeof *picture.pixels);
     lay_over(&traced, &picture);

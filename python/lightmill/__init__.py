@@ -4,12 +4,15 @@ from ._library import version as __version__
 from .corpus import Corpus
 from .errors import DataError, Error, ResourceError, UsageError
 from .fields import Batch, Field, Sample
+from .images import convert, crop, read_image, write_image
+from .relighting import Capture, relight
 from .sampler import Sampler
 from .scores import Figure, angular_error, psnr, score, sphere_errors, ssim
 from .stream import Stream
 
 __all__ = [
     "Batch",
+    "Capture",
     "Corpus",
     "DataError",
     "Error",
@@ -22,8 +25,13 @@ __all__ = [
     "UsageError",
     "__version__",
     "angular_error",
+    "convert",
+    "crop",
     "psnr",
+    "read_image",
+    "relight",
     "score",
     "sphere_errors",
     "ssim",
+    "write_image",
 ]

@@ -14,7 +14,7 @@ TEST(a_callers_memory_is_read_exactly_and_left_alone) {
     lightmill_image panorama = {64, 32, 3, memcpy(exact, map.pixels, bytes)}, view, cube;
     CHECK(!lightmill_crop(&panorama, &(lightmill_camera){9, 9, 40, .yaw = 90}, &view), "no crop");
     check_direction(view.pixels + 3 * 40, (lm_vec3){1, 0, 0}, 0.02);
-    CHECK(!lightmill_convert(&panorama, "latlong", "cube", 0, 0, &cube), "no cube");
+    CHECK(!lightmill_convert(&panorama, "latlong", "cube", 0, 0, 0, &cube), "no cube");
     CHECK(cube.width == 48 && cube.height == 64, "the cube is %dx%d", cube.width, cube.height);
     assert_memory_equal(exact, map.pixels, bytes);
     lightmill_image_free(&view);
@@ -36,7 +36,7 @@ TEST(bad_arguments_are_named) {
     CHECK_REFUSED(lightmill_crop(&wide, &(lightmill_camera){4, 4}, &out), LIGHTMILL_BAD_USAGE,
                   "fov");
     CHECK_REFUSED(lightmill_crop(&wide, &camera, NULL), LIGHTMILL_BAD_USAGE, "NULL");
-    CHECK_REFUSED(lightmill_convert(&wide, "latlong", "cone", 0, 0, &out), LIGHTMILL_BAD_USAGE,
+    CHECK_REFUSED(lightmill_convert(&wide, "latlong", "cone", 0, 0, 0, &out), LIGHTMILL_BAD_USAGE,
                   "cone");
     CHECK_REFUSED(lightmill_finalize("nowhere", 0), LIGHTMILL_BAD_DATA, "no plan.json");
     CHECK_REFUSED(lightmill_generate(&(lightmill_job){"dual-camera"}), LIGHTMILL_BAD_USAGE,
