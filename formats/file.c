@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -196,6 +197,15 @@ lm_status lm_folder_create(const char *path, lm_error *err) {
             return LM_OK;
     }
     return LM_FAIL_ERRNO(err, "%s: cannot make this folder", path);
+}
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
+    (void)about, (void)kind, (void)walk;
+    return remove(path);
+}
+
+void lm_folder_remove(const char *path) {
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 bool lm_path_exists(const char *path) {

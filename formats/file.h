@@ -45,6 +45,8 @@ lm_status lm_file_write(const char *path, const void *data, size_t size, lm_erro
 
 /* Makes a folder and those above it. */
 lm_status lm_folder_create(const char *path, lm_error *err) LM_CHECKED;
+/* Removes a temporary folder and all in it, as far as it can. It follows no link. */
+void lm_folder_remove(const char *path);
 bool lm_path_exists(const char *path);
 bool lm_path_is_folder(const char *path);
 /* What follows the last slash. */

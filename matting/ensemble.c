@@ -134,7 +134,8 @@ lm_status lm_ensemble_add(lm_ensemble *ensemble, int member, const lm_image *ans
     const lm_size size = ensemble->size;
     placement p = place(ensemble->views, member % lm_ensemble_view_count(ensemble->views), size);
     LM_TRY(check_answer(answer, p.size, err));
-    double across = (double)p.scaled.width / size.width, down = (double)p.scaled.height / size.height;
+    double across = (double)p.scaled.width / size.width,
+           down = (double)p.scaled.height / size.height;
     /* What is finer than the photograph is averaged first, or thin hair would alias. */
     LM_AUTO(lm_image) reduced = {0};
     lm_size matching = scale_size(p.size, 1 / across, 1 / down);

@@ -1,5 +1,5 @@
-/* An ensemble of mattes, in memory. A photograph is shown in several views. A member is one matter's
- * answer to one view, mapped back onto the photograph, and the members are aggregated. */
+/* An ensemble of mattes, in memory. A photograph is shown in several views. A member is one
+ * matter's answer to one view, mapped back onto the photograph, and the members are aggregated. */
 #ifndef LM_MATTING_ENSEMBLE_H
 #define LM_MATTING_ENSEMBLE_H
 

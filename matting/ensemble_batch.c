@@ -54,7 +54,8 @@ lm_status lm_view_batch_add(lm_view_batch *batch, const char *name, const lm_ens
                             unsigned layers, int threads, lm_error *err) {
     if (!batch->folder)
         LM_TRY(create_folder(batch, err));
-    LM_TRY(lm_reserve(&batch->items, &batch->capacity, batch->count + 1, sizeof *batch->items, err));
+    LM_TRY(
+        lm_reserve(&batch->items, &batch->capacity, batch->count + 1, sizeof *batch->items, err));
     struct lm_batch_item *item = &batch->items[batch->count];
     *item = (struct lm_batch_item){0};
     batch->views = lm_ensemble_view_count(shot->views);

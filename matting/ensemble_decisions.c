@@ -53,7 +53,7 @@ static int64_t judge(void *context, const lm_table *table) {
 }
 
 typedef struct {
-    lm_labels *labels;
+    lm_pseudo_labels *labels;
     lm_table table;
     layout at;
     lm_inputs inputs;
@@ -68,8 +68,8 @@ static void reader_free(reader *r) {
     free(r->lines);
 }
 
-static lm_status find_label(reader *r, const char *name, lm_label **label, lm_error *err) {
-    if ((*label = lm_labels_find(r->labels, strncmp(name, "./", 2) ? name : name + 2)))
+static lm_status find_label(reader *r, const char *name, lm_pseudo_label **label, lm_error *err) {
+    if ((*label = lm_pseudo_labels_find(r->labels, strncmp(name, "./", 2) ? name : name + 2)))
         return LM_OK;
     LM_TRY(lm_names_find(&r->names, name, err));
     if (!r->names.found_count)
@@ -96,7 +96,7 @@ static lm_status take_row(reader *r, int row, lm_error *err) {
                        word);
     if (decision == LM_UNDECIDED)
         return LM_OK;
-    lm_label *label;
+    lm_pseudo_label *label;
     LM_TRY(find_label(r, name, &label, err));
     lm_hash hash = label->matte_hash;
     if (*digits && !lm_hash_parse(digits, &hash))
@@ -116,7 +116,7 @@ static lm_status take_row(reader *r, int row, lm_error *err) {
     return LM_OK;
 }
 
-lm_status lm_decisions_read(const char *path, lm_labels *labels, lm_error *err) {
+lm_status lm_decisions_read(const char *path, lm_pseudo_labels *labels, lm_error *err) {
     LM_AUTO(reader) r = {labels};
     LM_TRY(lm_table_read(path, judge, NULL, &r.table, err));
     if (!find_layout(&r.table, &r.at))
@@ -137,14 +137,15 @@ lm_status lm_decisions_read(const char *path, lm_labels *labels, lm_error *err) 
     return LM_OK;
 }
 
-lm_status lm_decisions_write(const char *path, const lm_labels *labels, lm_error *err) {
+lm_status lm_decisions_write(const char *path, const lm_pseudo_labels *labels, lm_error *err) {
     LM_AUTO_FREE char *text = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return LM_FAIL_MEMORY(err);
     fputs("name,decision,disagreement,matte_hash\n", stream);
-    for (const lm_label *label = labels->items; label < labels->items + labels->count; label++) {
+    for (const lm_pseudo_label *label = labels->items; label < labels->items + labels->count;
+         label++) {
         lm_table_print_path(stream, label->name);
         fprintf(stream, ",%s,%.5f,%s\n", lm_decision_name(label->decision), label->disagreement,
                 lm_hash_format(label->matte_hash).text);

@@ -4,25 +4,25 @@
 
 #include "formats/file.h"
 
-bool lm_labels_are_in(const char *folder) {
+bool lm_pseudo_labels_are_in(const char *folder) {
     LM_AUTO_FREE char *path = lm_format("%s/" LM_ENSEMBLE_FILE, folder);
     return path && lm_path_exists(path);
 }
 
-void lm_labels_free(lm_labels *labels) {
+void lm_pseudo_labels_free(lm_pseudo_labels *labels) {
     json_decref(labels->manifest);
     free(labels->items);
-    *labels = (lm_labels){0};
+    *labels = (lm_pseudo_labels){0};
 }
 
 static int compare_names(const void *a, const void *b) {
-    return strcmp(((const lm_label *)a)->name, ((const lm_label *)b)->name);
+    return strcmp(((const lm_pseudo_label *)a)->name, ((const lm_pseudo_label *)b)->name);
 }
 
-lm_label *lm_labels_find(const lm_labels *labels, const char *name) {
+lm_pseudo_label *lm_pseudo_labels_find(const lm_pseudo_labels *labels, const char *name) {
     if (!labels->count)
         return NULL;
-    return bsearch(&(lm_label){name}, labels->items, labels->count, sizeof(lm_label),
+    return bsearch(&(lm_pseudo_label){name}, labels->items, labels->count, sizeof(lm_pseudo_label),
                    compare_names);
 }
 
@@ -30,7 +30,7 @@ static bool stays_inside(const char *path) {
     return *path != '/' && strncmp(path, "../", 3) != 0 && !strstr(path, "/../");
 }
 
-static bool unpack(json_t *entry, lm_label *label) {
+static bool unpack(json_t *entry, lm_pseudo_label *label) {
     const char *image_hash, *matte_hash;
     return json_unpack(entry, "{ss ss ss ss ss ss si si sF si}", "name", &label->name, "image",
                        &label->image, "matte", &label->matte, "map", &label->map, "image_hash",
@@ -42,7 +42,7 @@ static bool unpack(json_t *entry, lm_label *label) {
            stays_inside(label->matte) && stays_inside(label->map);
 }
 
-lm_status lm_labels_read(const char *folder, lm_labels *labels, lm_error *err) {
+lm_status lm_pseudo_labels_read(const char *folder, lm_pseudo_labels *labels, lm_error *err) {
     LM_AUTO_FREE char *path = lm_format("%s/" LM_ENSEMBLE_FILE, folder);
     LM_AUTO_FREE char *table = lm_format("%s/" LM_DECISIONS_FILE, folder);
     if (!path || !table)
@@ -57,7 +57,7 @@ lm_status lm_labels_read(const char *folder, lm_labels *labels, lm_error *err) {
     bool sound = json_unpack(labels->manifest, "{ss si so}", "format", &format, "members",
                              &labels->members, "photographs", &list) == 0 &&
                  strcmp(format, LM_ENSEMBLE_FORMAT) == 0 && json_is_array(list);
-    if (!(labels->items = lm_alloc_zeroed(json_array_size(list), sizeof(lm_label))))
+    if (!(labels->items = lm_alloc_zeroed(json_array_size(list), sizeof(lm_pseudo_label))))
         return LM_FAIL_MEMORY(err);
     for (; sound && labels->count < json_array_size(list); labels->count++)
         sound = unpack(json_array_get(list, labels->count), &labels->items[labels->count]);
@@ -65,6 +65,6 @@ lm_status lm_labels_read(const char *folder, lm_labels *labels, lm_error *err) {
         return LM_FAIL(err, LM_BAD_DATA,
                        "%s is not as `matte ensemble` writes it; restore it, or run that again",
                        path);
-    qsort(labels->items, labels->count, sizeof(lm_label), compare_names);
+    qsort(labels->items, labels->count, sizeof(lm_pseudo_label), compare_names);
     return lm_path_exists(table) ? lm_decisions_read(table, labels, err) : LM_OK;
 }

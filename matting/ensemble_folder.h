@@ -22,26 +22,28 @@ typedef struct {
     int members;         /* whose answers were aggregated */
     lm_decision decision;
     bool outdated; /* it is undecided because the table speaks of another matte */
-} lm_label;
+} lm_pseudo_label;
 
 /* Zeroed is empty. */
 typedef struct {
     json_t *manifest;
-    lm_label *items; /* by name */
+    lm_pseudo_label *items; /* by name */
     size_t count;
     int members; /* that a photograph has if none fails */
-} lm_labels;
+} lm_pseudo_labels;
 
-bool lm_labels_are_in(const char *folder);
+bool lm_pseudo_labels_are_in(const char *folder);
 /* Reads the manifest, and the folder's table of decisions if it has one. */
-lm_status lm_labels_read(const char *folder, lm_labels *labels, lm_error *err) LM_CHECKED;
-void lm_labels_free(lm_labels *labels);
+lm_status lm_pseudo_labels_read(const char *folder, lm_pseudo_labels *labels,
+                                lm_error *err) LM_CHECKED;
+void lm_pseudo_labels_free(lm_pseudo_labels *labels);
 /* NULL if there is none of that name. */
-lm_label *lm_labels_find(const lm_labels *labels, const char *name);
+lm_pseudo_label *lm_pseudo_labels_find(const lm_pseudo_labels *labels, const char *name);
 
 /* Takes the decisions of a table over those that `labels` has. An empty one changes nothing. */
-lm_status lm_decisions_read(const char *path, lm_labels *labels, lm_error *err) LM_CHECKED;
-lm_status lm_decisions_write(const char *path, const lm_labels *labels, lm_error *err) LM_CHECKED;
+lm_status lm_decisions_read(const char *path, lm_pseudo_labels *labels, lm_error *err) LM_CHECKED;
+lm_status lm_decisions_write(const char *path, const lm_pseudo_labels *labels,
+                             lm_error *err) LM_CHECKED;
 /* "", "accept" or "reject". */
 const char *lm_decision_name(lm_decision decision);
 

@@ -27,7 +27,8 @@ LM_INLINE void sample_point(const float *corner, size_t stride, int channels, lm
         *out = (v[0] + v[2]) + (v[1] + v[3]);
         return;
     }
-    lm_v4 left = blend(corner, stride, down) * across[0] + blend(corner + 3, stride, down) * across[1];
+    lm_v4 left =
+        blend(corner, stride, down) * across[0] + blend(corner + 3, stride, down) * across[1];
     lm_v4_store(out, left + blend(corner + 6, stride, down) * across[2] +
                          blend(corner + 9, stride, down) * across[3]);
 }

@@ -29,7 +29,8 @@ static const char *marked(const char *at) {
 lm_status lm_outside_parse(const char *line, lm_outside *matter, lm_error *err) {
     LM_TRY(lm_words_split(line, &matter->command, err));
     if (!matter->command.count)
-        return LM_FAIL(err, LM_BAD_USAGE, "a matter is empty; name mask, trimap, plate or a command");
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "a matter is empty; name mask, trimap, plate or a command");
     for (const char *at = line; *at; at++)
         for (int layer = 0; layer < LM_LAYERS; layer++)
             matter->layers |= (unsigned)(marked(at) == lm_layer_folders[layer]) << layer;
@@ -129,7 +130,8 @@ static int look(const inquiry *q, const char *mattes, char **found) {
             continue;
         const char *rival = found[at] ? lm_path_name(found[at]) : NULL;
         if (rival && access(found[at], F_OK) == 0 &&
-            (strlen(rival) == strlen(name) ? strcmp(rival, name) <= 0 : strlen(rival) < strlen(name)))
+            (strlen(rival) == strlen(name) ? strcmp(rival, name) <= 0
+                                           : strlen(rival) < strlen(name)))
             continue;
         count += !rival;
         free(found[at]);
@@ -180,8 +182,8 @@ static void keep_answers(inquiry *q, char **found) {
         LM_AUTO(lm_picture) picture = {0};
         if (!found[at])
             continue;
-        if (q->failed && lm_picture_read(found[at], &(lm_read_options){.data = true}, &picture,
-                                         &(lm_error){0}))
+        if (q->failed &&
+            lm_picture_read(found[at], &(lm_read_options){.data = true}, &picture, &(lm_error){0}))
             free(found[at]);
         else
             q->answers->files[at] = found[at], q->answered++;

@@ -49,8 +49,9 @@ typedef struct {
     const lm_progress *progress;
 } lm_outside_watch;
 
-/* Starts the program once, or after a crash or a hang, again for what is left. Those are not errors,
- * but reasons in `answers`. Photographs that lack a layer which it asks for are passed over. */
+/* Starts the program once, or after a crash or a hang, again for what is left. Those are not
+ * errors, but reasons in `answers`. Photographs that lack a layer which it asks for are passed
+ * over. */
 lm_status lm_outside_ask(lm_outside *matter, const lm_view_batch *batch,
                          const lm_outside_watch *watch, lm_answers *answers,
                          lm_error *err) LM_CHECKED;

@@ -1,7 +1,6 @@
 #include "relight/stage/save.h"
 
 #include <dirent.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -120,11 +119,6 @@ static bool is_empty_folder(const char *path) {
     return !entry;
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    (void)about, (void)kind, (void)walk;
-    return remove(path);
-}
-
 lm_status lm_stage_save(lm_stage *stage, const char *path, const lm_progress *progress,
                         lm_error *err) {
     if (lm_path_exists(path) && !is_empty_folder(path))
@@ -142,6 +136,6 @@ lm_status lm_stage_save(lm_stage *stage, const char *path, const lm_progress *pr
     if (status == LM_OK && rename(draft, target) != 0)
         status = LM_FAIL_ERRNO(err, "cannot put the capture at %s", path);
     if (status != LM_OK)
-        nftw(draft, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+        lm_folder_remove(draft);
     return status;
 }
