@@ -14,7 +14,7 @@ typedef struct {
     const lm_corpus *corpus;
     const lm_corpus_member *member;
     place *places;
-    size_t count, capacity;
+    size_t count;
 } side;
 
 static void side_free(side *s) {
@@ -48,7 +48,6 @@ static lm_status list_shard(side *s, int shard, lm_error *err) {
     LM_AUTO(lm_reader) reader = {0};
     LM_AUTO(lm_unpacker) unpacker = {0};
     LM_TRY(lm_corpus_open_shard(s->corpus, &s->corpus->shards[shard], &reader, err));
-    LM_TRY(lm_reserve(&s->places, &s->capacity, s->count + reader.samples, sizeof(place), err));
     LM_AUTO_FREE int64_t *ids = lm_alloc(reader.samples, sizeof *ids);
     if (!ids)
         return LM_FAIL_MEMORY(err);
@@ -60,6 +59,11 @@ static lm_status list_shard(side *s, int shard, lm_error *err) {
 }
 
 static lm_status list(side *s, const lm_progress *progress, lm_error *err) {
+    size_t samples = 0;
+    for (lm_split split = 0; split < LM_SPLITS; split++)
+        samples += s->member->parts[split].samples;
+    if (!(s->places = lm_alloc(samples, sizeof(place))))
+        return LM_FAIL_MEMORY(err);
     for (size_t i = 0; i < s->corpus->shard_count; i++) {
         if (s->member == &s->corpus->members[s->corpus->shards[i].member])
             LM_TRY(list_shard(s, (int)i, err));
@@ -195,8 +199,7 @@ static json_t *splits_json(const lm_corpus_member *member) {
 static json_t *join(job *j) {
     json_int_t all = (json_int_t)j->a.count, shared = 0, moved = 0;
     place *places = j->a.places;
-    if (j->b.places)
-        qsort(j->b.places, j->b.count, sizeof(place), by_id);
+    qsort(j->b.places, j->b.count, sizeof(place), by_id);
     for (size_t i = 0; i < j->a.count; i++) {
         const place *other = partner(j, i);
         if (!other)

@@ -31,12 +31,15 @@ lm_status lm_score_find_scenes(const lm_map_matches *matches, lm_source *looks,
     return LM_OK;
 }
 
-/* The one headed "scene", or else the only one beside the names; or else negative. */
+/* The one headed "scene", or else the only one that could hold groups; or else negative. */
 static int scene_column(const lm_sheet *sheet) {
     int other = -1;
     for (int column = 0; column < sheet->table.columns; column++) {
-        if (lm_heading_is(lm_sheet_heading(sheet, column), "scene"))
+        const char *heading = lm_sheet_heading(sheet, column);
+        if (lm_heading_is(heading, "scene"))
             return column;
+        if (sheet->header >= 0 && lm_heading_kind(heading) != LM_COLUMN_GROUP)
+            continue;
         for (int row = 0; column != sheet->names && row < sheet->table.count; row++)
             if (lm_sheet_name(sheet, row) && *lm_table_cell(&sheet->table, row, column))
                 other = other == -1 || other == column ? column : -2;

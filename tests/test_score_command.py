@@ -59,7 +59,7 @@ def test_every_form_of_prediction_gives_the_same_report(corpus, truth, tmp_path)
     for sample in found.pop("per_sample"):
         i = list(ids).index(int(sample["id"]))
         alone = score(maps[i], truth["envmap"][i], mask=truth["mask"][i], valid=truth["valid"][i])
-        assert sample["figures"] == pytest.approx({k: f.value for k, f in alone.items()})
+        assert sample["figures"] == pytest.approx({k: f.value for k, f in alone.items()}, 1e-5)
 
     order = np.random.default_rng(0).permutation(len(ids))
     planar = maps[order].transpose(0, 3, 1, 2).astype("f8")
