@@ -75,6 +75,12 @@ const char *lm_matte_files_curve(const lm_matte_files *files) {
     return name;
 }
 
+lm_status lm_matte_write_subject(const char *path, lm_picture *subject, lm_error *err) {
+    lm_picture_premultiply(subject, lm_picture_alpha(path) == LM_ALPHA_PREMULTIPLIED);
+    lm_write_options options = {.bits = lm_picture_is_display(path) ? 16 : 0};
+    return lm_picture_write(path, &subject->image, &options, err);
+}
+
 lm_status lm_matte_files_write(const lm_matte_files *files, const lm_take *takes, int count,
                                lm_error *err) {
     const lm_image *alpha = &files->canvas.alpha;
@@ -85,7 +91,5 @@ lm_status lm_matte_files_write(const lm_matte_files *files, const lm_take *takes
         return LM_OK;
     LM_AUTO(lm_picture) subject = {.premultiplied = true};
     LM_TRY(lm_backing_remove(takes, count, alpha, &subject.image, err));
-    lm_picture_premultiply(&subject, lm_picture_alpha(files->foreground) == LM_ALPHA_PREMULTIPLIED);
-    lm_write_options options = {.bits = lm_picture_is_display(files->foreground) ? 16 : 0};
-    return lm_picture_write(files->foreground, &subject.image, &options, err);
+    return lm_matte_write_subject(files->foreground, &subject, err);
 }

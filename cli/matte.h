@@ -41,6 +41,8 @@ void lm_matte_files_free(lm_matte_files *files);
 const lm_frame *lm_matte_files_input(const lm_matte_files *files, int index);
 /* How the inputs were read: "linear", "srgb", "tagged", or "mixed" if not all alike. */
 const char *lm_matte_files_curve(const lm_matte_files *files);
+/* Writes RGBA with the kind of alpha that the format takes, to which it changes `subject`. */
+lm_status lm_matte_write_subject(const char *path, lm_picture *subject, lm_error *err) LM_CHECKED;
 /* Writes the matte, and if it is wanted, the foreground that the takes show. */
 lm_status lm_matte_files_write(const lm_matte_files *files, const lm_take *takes, int count,
                                lm_error *err) LM_CHECKED;

@@ -1,7 +1,6 @@
 #include "matting/errors.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "matting/errors_kernels.h"

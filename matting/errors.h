@@ -2,6 +2,8 @@
 #ifndef LM_MATTING_ERRORS_H
 #define LM_MATTING_ERRORS_H
 
+#include <stdbool.h>
+
 #include "core/image.h"
 
 typedef struct {
@@ -9,6 +11,11 @@ typedef struct {
     double mse;                         /* a mean; 0 if no pixel counts */
     size_t pixels;                      /* that count */
 } lm_matte_errors;
+
+/* Whether a value can be an alpha. There is room for the overshoot of resampling. */
+static inline bool lm_matte_is_sound(float value) {
+    return value > -0.5f && value < 1.5f;
+}
 
 /* All have one channel, from 0 to 1, and one size. With a `trimap`, which may be NULL, only the
  * pixels count where that is neither 0 nor 1. */

@@ -4,7 +4,7 @@
 
 /* How much neighbours of equal alpha pull at each other. Each step of alpha adds its size. */
 static const float least_pull = 1e-5f;
-enum { SMALL_SIDE = 32, SMALL_SWEEPS = 10, LARGE_SWEEPS = 2, SHARED_AREA = 1 << 18 };
+enum { SMALL_SIDE = 32, SMALL_SWEEPS = 10, LARGE_SWEEPS = 2, SHARED_AREA = 1 << 20 };
 
 typedef struct {
     lm_v4 front, back;

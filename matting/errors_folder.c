@@ -1,0 +1,224 @@
+#include "matting/errors_folder.h"
+
+#include <string.h>
+
+#include "core/text.h"
+#include "formats/matte.h"
+#include "matting/trimap.h"
+#include "splits/inputs.h"
+#include "splits/names.h"
+#include "store/verify.h"
+
+typedef struct {
+    char *key;
+    const lm_input *input;
+    bool used;
+} entry;
+
+/* Files by key: the path below the folder, less its extension and letter case. */
+typedef struct {
+    const char *place;
+    lm_inputs files;
+    entry *entries;
+} side;
+
+static void side_free(side *s) {
+    for (size_t i = 0; s->entries && i < s->files.count; i++)
+        free(s->entries[i].key);
+    free(s->entries);
+    lm_inputs_free(&s->files);
+}
+
+static int compare_entries(const void *a, const void *b) {
+    return strcmp(((const entry *)a)->key, ((const entry *)b)->key);
+}
+
+/* Drops a last word that only says what all of the files are, as in anna_alpha.png. */
+static void drop_role(const side *s) {
+    static const char *const roles[] = {"alpha", "matte", "mask", "trimap", "gt", "pred", "pha"};
+    for (size_t r = 0; r < LM_COUNT(roles); r++) {
+        const size_t tail = strlen(roles[r]) + 1;
+        bool all = true;
+        for (size_t i = 0; all && i < s->files.count; i++) {
+            const char *key = s->entries[i].key;
+            all = strlen(key) > tail && lm_text_ends_with(key, roles[r]) &&
+                  strchr("._- ", key[strlen(key) - tail]);
+        }
+        for (size_t i = 0; all && i < s->files.count; i++)
+            s->entries[i].key[strlen(s->entries[i].key) - tail] = '\0';
+    }
+}
+
+static lm_status side_open(side *s, const char *place, lm_error *err) {
+    s->place = place;
+    const lm_status status = lm_inputs_find(place, &s->files, err);
+    if (status == LM_BAD_DATA && lm_path_is_folder(place))
+        lm_error_set(err, "%s: no pictures in it; name a folder of PNG, TIFF or EXR files", place);
+    LM_TRY(status);
+    if (!(s->entries = lm_alloc_zeroed(s->files.count, sizeof(entry))))
+        return LM_FAIL_MEMORY(err);
+    for (size_t i = 0; i < s->files.count; i++) {
+        const lm_input *input = &s->files.items[i];
+        const char *dot = strrchr(input->path, '.');
+        s->entries[i] =
+            (entry){strndup(input->path, dot ? (size_t)(dot - input->path) : SIZE_MAX), input};
+        if (!s->entries[i].key)
+            return LM_FAIL_MEMORY(err);
+        lm_names_fold(s->entries[i].key);
+    }
+    drop_role(s);
+    qsort(s->entries, s->files.count, sizeof(entry), compare_entries);
+    for (const entry *e = s->entries + 1; e < s->entries + s->files.count; e++)
+        if (compare_entries(e - 1, e) == 0)
+            return LM_FAIL(err, LM_BAD_DATA, "%s and %s have the same name; move or rename one",
+                           e[-1].input->file, e->input->file);
+    return LM_OK;
+}
+
+/* A file that was named by itself goes with a lone truth whatever its name. */
+static entry *side_find(const side *s, const side *truths, const entry *truth) {
+    if (truths->files.count == 1 && lm_picture_is_named(s->place) && !lm_path_is_folder(s->place))
+        return s->entries;
+    return bsearch(truth, s->entries, s->files.count, sizeof(entry), compare_entries);
+}
+
+typedef struct {
+    const lm_input *predicted, *truth, *trimap;
+    lm_matte_errors errors;
+} match;
+
+static lm_status join(const side sides[3], bool partial, match *matches, size_t *count,
+                      lm_error *err) {
+    const side *predictions = &sides[0], *truths = &sides[1], *trimaps = &sides[2];
+    const char *remedy = "give both one name, or add --partial to leave it out";
+    for (const entry *truth = truths->entries; truth < truths->entries + truths->files.count;
+         truth++) {
+        entry *predicted = side_find(predictions, truths, truth);
+        if (!predicted && !partial)
+            return LM_FAIL(err, LM_BAD_DATA, "%s has no prediction in %s; %s", truth->input->file,
+                           predictions->place, remedy);
+        if (!predicted)
+            continue;
+        const entry *trimap = trimaps->place ? side_find(trimaps, truths, truth) : NULL;
+        if (trimaps->place && !trimap)
+            return LM_FAIL(err, LM_BAD_DATA, "%s has no trimap in %s; give both one name",
+                           truth->input->file, trimaps->place);
+        predicted->used = true;
+        matches[(*count)++] =
+            (match){predicted->input, truth->input, trimap ? trimap->input : NULL};
+    }
+    for (size_t i = 0; i < predictions->files.count; i++)
+        if (!predictions->entries[i].used && (!partial || !*count))
+            return LM_FAIL(err, LM_BAD_DATA, "%s has no truth in %s; %s",
+                           predictions->entries[i].input->file, truths->place,
+                           partial ? "nor has any other, so give both sides one name" : remedy);
+    return LM_OK;
+}
+
+/* To mend a network's NaNs, or clip floats of 0 to 255, would give a false score. */
+static lm_status read_matte(const char *path, lm_image *alpha, lm_error *err) {
+    LM_AUTO(lm_picture) picture = {0};
+    LM_TRY(lm_picture_read(path, &(lm_read_options){.data = true}, &picture, err));
+    const lm_image *image = &picture.image;
+    const size_t step = !picture.bits && lm_picture_uses_alpha(&picture) ? image->channels : 1;
+    for (size_t i = step - 1; !picture.bits && i < lm_image_values(image); i += step)
+        if (!lm_matte_is_sound(image->pixels[i]))
+            return LM_FAIL(err, LM_BAD_DATA, "%s holds %g; save mattes with values of 0 to 1", path,
+                           image->pixels[i]);
+    return lm_picture_take_matte(&picture, alpha, err);
+}
+
+static lm_status check_size(const lm_input *input, const lm_image *image, const match *m,
+                            const lm_image *truth, lm_error *err) {
+    if (image->width == truth->width && image->height == truth->height)
+        return LM_OK;
+    return LM_FAIL(err, LM_BAD_DATA, "%s is %dx%d, but %s is %dx%d; give it the truth's size",
+                   input->file, image->width, image->height, m->truth->file, truth->width,
+                   truth->height);
+}
+
+static lm_status measure(match *m, lm_error *err) {
+    LM_AUTO(lm_image) predicted = {0}, truth = {0}, trimap = {0};
+    LM_TRY(read_matte(m->predicted->file, &predicted, err));
+    LM_TRY(read_matte(m->truth->file, &truth, err));
+    LM_TRY(check_size(m->predicted, &predicted, m, &truth, err));
+    if (m->trimap) {
+        LM_TRY(lm_trimap_read(m->trimap->file, NULL, &trimap, err));
+        LM_TRY(check_size(m->trimap, &trimap, m, &truth, err));
+    }
+    LM_TRY(
+        lm_matte_errors_measure(&predicted, &truth, m->trimap ? &trimap : NULL, &m->errors, err));
+    if (m->trimap && !m->errors.pixels)
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s has no unknown pixel, so any matte would be perfect; paint some grey, "
+                       "or score without trimaps",
+                       m->trimap->file);
+    return LM_OK;
+}
+
+/* Of several failures, the first in order is reported. */
+static lm_status measure_all(const lm_matte_scoring *scoring, match *matches, size_t count,
+                             lm_error *err) {
+    lm_status status = LM_OK;
+    size_t failed = count, done = 0;
+#pragma omp parallel for schedule(dynamic) num_threads(scoring->threads) if (count > 1)
+    for (size_t i = 0; i < count; i++) {
+        if (i > __atomic_load_n(&failed, __ATOMIC_RELAXED))
+            continue;
+        lm_error own;
+        lm_status result = measure(&matches[i], &own);
+#pragma omp critical(matte_scores)
+        {
+            if (!result &&
+                !lm_progress_step(scoring->progress, "mattes", (int64_t)++done, (int64_t)count))
+                result = LM_FAIL(&own, LM_STOPPED, "stopped");
+            if (result && i < failed) {
+                __atomic_store_n(&failed, i, __ATOMIC_RELAXED);
+                status = result, *err = own;
+            }
+        }
+    }
+    return status;
+}
+
+static json_t *describe(const match *matches, size_t count, const side sides[3]) {
+    json_t *rows = json_array();
+    lm_matte_errors sums = {0};
+    bool failed = false;
+    for (const match *m = matches; m < matches + count; m++) {
+        const lm_matte_errors *e = &m->errors;
+        sums.sad += e->sad, sums.mse += e->mse;
+        sums.gradient += e->gradient, sums.connectivity += e->connectivity;
+        failed |= json_array_append_new(
+            rows, json_pack("{so sI sf sf sf sf}", "name", lm_verdict_text(m->truth->path),
+                            "pixels", (json_int_t)e->pixels, "sad", e->sad, "mse", e->mse,
+                            "gradient", e->gradient, "connectivity", e->connectivity));
+    }
+    if (failed) {
+        json_decref(rows);
+        return NULL;
+    }
+    const double n = (double)count;
+    return json_pack("{sI sI sI ss s{sf sf sf sf} so}", "count", (json_int_t)count, "unpredicted",
+                     (json_int_t)(sides[1].files.count - count), "unmatched",
+                     (json_int_t)(sides[0].files.count - count), "region",
+                     sides[2].place ? "unknown" : "whole", "mean", "sad", sums.sad / n, "mse",
+                     sums.mse / n, "gradient", sums.gradient / n, "connectivity",
+                     sums.connectivity / n, "mattes", rows);
+}
+
+lm_status lm_mattes_score(const lm_matte_scoring *scoring, json_t **report, lm_error *err) {
+    LM_AUTO(side) predictions = {0}, truths = {0}, trimaps = {0};
+    LM_TRY(side_open(&predictions, scoring->predicted, err));
+    LM_TRY(side_open(&truths, scoring->truth, err));
+    if (scoring->trimaps)
+        LM_TRY(side_open(&trimaps, scoring->trimaps, err));
+    const side sides[] = {predictions, truths, trimaps};
+    LM_AUTO_FREE match *matches = lm_alloc(truths.files.count, sizeof *matches);
+    if (!matches)
+        return LM_FAIL_MEMORY(err);
+    size_t count = 0;
+    LM_TRY(join(sides, scoring->partial, matches, &count, err));
+    LM_TRY(measure_all(scoring, matches, count, err));
+    return (*report = describe(matches, count, sides)) ? LM_OK : LM_FAIL_MEMORY(err);
+}
