@@ -5,6 +5,8 @@
 #include "audit/checks.h"
 #include "audit/tree.h"
 
+enum { RARE = 1000 };
+
 /* What is kept of every sample. */
 typedef struct lm_mark {
     uint64_t content;
@@ -101,13 +103,17 @@ static void find_twins(lm_census *census, lm_fault fault) {
         const mark *twin = i > 0 && are_twins(m, m - 1, fault)                     ? m - 1
                            : i + 1 < census->samples && are_twins(m, m + 1, fault) ? m + 1
                                                                                    : NULL;
-        if (twin)
-            lm_findings_add(&census->findings, fault,
-                            fault == LM_FAULT_DUPLICATE ? m->content : lm_rank_of(m->id),
-                            (lm_site){m->position, m->id, m->split, m->source, -1},
-                            "the same %s as %" PRId64 " in %s",
-                            fault == LM_FAULT_DUPLICATE ? "pictures" : "id", twin->id,
-                            lm_split_name(twin->split));
+        if (!twin)
+            continue;
+        /* Among very many poses in one source, a few meet by chance. */
+        if (twin->source != m->source || twin->split != m->split ||
+            (census->findings.items[fault].count + 1) * RARE >= census->samples)
+            lm_findings_raise(&census->findings, fault, LM_SEVERITY_SERIOUS);
+        lm_findings_add(
+            &census->findings, fault, fault == LM_FAULT_DUPLICATE ? m->content : lm_rank_of(m->id),
+            (lm_site){m->position, m->id, m->split, m->source, -1},
+            "the same %s as %" PRId64 " in %s", fault == LM_FAULT_DUPLICATE ? "pictures" : "id",
+            twin->id, lm_split_name(twin->split));
     }
 }
 

@@ -35,6 +35,22 @@ static void check_finite(check *c, const lm_field *field, const float *values) {
     report(c, LM_FAULT_NON_FINITE, field, detail);
 }
 
+/* A view under another camera's exposure may well face the sun or a shadow. */
+static bool shares_exposure(const lm_specimen *s, const lm_field *view) {
+    const lm_field *own = lm_field_beside(s->fields, view, "exposure", LM_FLOAT32, 1);
+    for (const lm_field *earlier = s->fields->items; own && earlier < own; earlier++)
+        if (strcmp(lm_field_leaf(earlier), "exposure") == 0 && earlier->bytes == own->bytes &&
+            memcmp(lm_field_in(earlier, s->sample), lm_field_in(own, s->sample), own->bytes) == 0)
+            return true;
+    return false;
+}
+
+static void report_blank(check *c, lm_fault fault, const lm_field *field, const char *detail) {
+    report(c, fault, field, detail);
+    if (!shares_exposure(c->specimen, field))
+        lm_findings_raise(c->findings, fault, LM_SEVERITY_SERIOUS);
+}
+
 static void check_view(check *c, const lm_field *field, const uint8_t *bytes) {
     int count = (int)lm_field_values(field), black = 0, white = 0;
     if (field->type == LM_UINT8) {
@@ -52,7 +68,7 @@ static void check_view(check *c, const lm_field *field, const uint8_t *bytes) {
     char detail[64];
     snprintf(detail, sizeof detail, "%.1f%% %s", 100.0 * LM_MAX(black, white) / count,
              black > white ? "black" : "white");
-    report(c, black > white ? LM_FAULT_BLACK : LM_FAULT_BLOWN, field, detail);
+    report_blank(c, black > white ? LM_FAULT_BLACK : LM_FAULT_BLOWN, field, detail);
 }
 
 static bool is_zero(const uint8_t *bytes, size_t size) {
@@ -84,7 +100,7 @@ static void check_field(check *c, const lm_field *field, lm_role role) {
     if (role == LM_ROLE_VIEW)
         check_view(c, field, values);
     if (role == LM_ROLE_MAP && is_zero(values, field->bytes))
-        report(c, LM_FAULT_BLACK, field, "all 0");
+        report_blank(c, LM_FAULT_BLACK, field, "all 0");
     if ((role == LM_ROLE_MASK || role == LM_ROLE_VALID || role == LM_ROLE_ALPHA) &&
         is_zero(values, field->bytes))
         report(c, LM_FAULT_EMPTY_MASK, field, "all 0");

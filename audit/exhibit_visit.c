@@ -9,6 +9,8 @@
 
 /* Long enough to pay for opening a shard. */
 enum { LONGEST_STRETCH = 256 };
+/* Small fields share their chunks among samples, so they are read for this many at once. */
+enum { BLOCK_ROWS = 64 };
 
 typedef struct {
     const lm_exhibit *exhibit;
@@ -18,6 +20,9 @@ typedef struct {
     lm_reader reader;
     lm_unpacker unpacker;
     uint8_t *sample;
+    uint8_t *block; /* field after field */
+    size_t block_capacity;
+    int64_t block_first; /* its first row, or -1 */
     lm_specimen specimen;
 } cursor;
 
@@ -25,6 +30,7 @@ static void cursor_free(cursor *c) {
     lm_reader_free(&c->reader);
     lm_unpacker_free(&c->unpacker);
     free(c->sample);
+    free(c->block);
 }
 
 static const lm_segment *segment_at(const lm_exhibit *exhibit, int64_t position) {
@@ -39,6 +45,7 @@ static const lm_segment *segment_at(const lm_exhibit *exhibit, int64_t position)
 static lm_status enter(cursor *c, lm_error *err) {
     const lm_exhibit *exhibit = c->exhibit;
     size_t had = c->specimen.fields ? c->specimen.fields->sample_bytes : 0;
+    c->block_first = -1;
     c->specimen = (lm_specimen){.split = c->segment->split};
     if (lm_exhibit_is_folder(exhibit)) {
         c->specimen.fields = exhibit->fields;
@@ -83,6 +90,29 @@ static lm_status describe_panorama(cursor *c, int32_t source, lm_error *err) {
     return LM_OK;
 }
 
+static lm_status read_row(cursor *c, int64_t row, lm_error *err) {
+    const lm_reader *reader = &c->reader;
+    int64_t first = row - row % BLOCK_ROWS, rows = LM_MIN(BLOCK_ROWS, reader->samples - first);
+    bool held = c->block_first == first;
+    c->block_first = -1;
+    size_t at = 0;
+    for (int i = 0; i < reader->fields.count; i++) {
+        const lm_field *field = &reader->fields.items[i];
+        if (!lm_field_is_small(field)) {
+            LM_TRY(lm_reader_read(reader, field, row, 1, &c->unpacker,
+                                  lm_field_in(field, c->sample), err));
+            continue;
+        }
+        LM_TRY(lm_reserve(&c->block, &c->block_capacity, at + rows * field->bytes, 1, err));
+        if (!held)
+            LM_TRY(lm_reader_read(reader, field, first, rows, &c->unpacker, c->block + at, err));
+        lm_field_set(field, c->sample, c->block + at + (row - first) * field->bytes);
+        at += rows * field->bytes;
+    }
+    c->block_first = first;
+    return LM_OK;
+}
+
 static int number_of(const cursor *c, const lm_field *field, const char *list) {
     if (!field)
         return -1;
@@ -102,8 +132,7 @@ static lm_status seek(cursor *c, int64_t position, lm_error *err) {
     if (!status)
         status = lm_exhibit_is_folder(c->exhibit)
                      ? describe_panorama(c, (int32_t)position, &c->damage)
-                     : lm_reader_read_sample(&c->reader, position - segment->first, &c->unpacker,
-                                             c->sample, &c->damage);
+                     : read_row(c, position - segment->first, &c->damage);
     if (status && status != LM_BAD_DATA) {
         *err = c->damage;
         return status;

@@ -22,12 +22,12 @@ static const struct {
      "make the corpus again, with one person named in these captures"},
     {"wrong_split", LM_SEVERITY_SERIOUS, "sample",
      "Samples leak a scene or subject of another split", REMAKE},
-    {"duplicate", LM_SEVERITY_SERIOUS, "sample", "Duplicate samples",
+    {"duplicate", LM_SEVERITY_WARNING, "sample", "Duplicate samples",
      "let the pose vary, or take fewer samples from each source"},
     {"duplicate_id", LM_SEVERITY_SERIOUS, "sample", "Duplicate ids", REMAKE},
-    {"black_view", LM_SEVERITY_SERIOUS, "sample", "Black views",
+    {"black_view", LM_SEVERITY_WARNING, "sample", "Black views",
      "check the exposure and the pose, and look for black parts in the sources"},
-    {"blown_view", LM_SEVERITY_SERIOUS, "sample", "Blown views", "lower the exposure"},
+    {"blown_view", LM_SEVERITY_WARNING, "sample", "Blown views", "lower the exposure"},
     {"empty_mask", LM_SEVERITY_SERIOUS, "sample", "Empty masks",
      "check the cameras, the mask files or the subjects' mattes"},
     {"skipped_file", LM_SEVERITY_NOTE, "file", "Files that cannot be used",
@@ -82,6 +82,7 @@ void lm_findings_add(lm_findings *findings, lm_fault fault, uint64_t rank, lm_si
 }
 
 void lm_findings_raise(lm_findings *findings, lm_fault fault, lm_severity severity) {
+#pragma omp critical(lm_findings)
     findings->items[fault].severity = severity;
 }
 

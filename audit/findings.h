@@ -63,7 +63,7 @@ typedef struct {
 /* Of the same `rank`, cases stay together; the lowest ranks are kept. Any thread may call it. */
 void lm_findings_add(lm_findings *findings, lm_fault fault, uint64_t rank, lm_site site,
                      const char *format, ...) LM_PRINTF(5);
-/* Makes a finding graver than its kind usually is. */
+/* Makes a finding graver than its kind is at least. Any thread may call it. */
 void lm_findings_raise(lm_findings *findings, lm_fault fault, lm_severity severity);
 /* A rank that scatters the kept cases over the whole exhibit. */
 uint64_t lm_rank_of(int64_t number);

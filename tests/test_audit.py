@@ -81,6 +81,13 @@ def test_a_spoilt_sample_is_named(corpus, tmp_path, field, where, value, kind):
     assert all(detail.startswith(field) for detail in named(result, kind, "detail"))
 
 
+def test_a_blown_view_under_a_shared_exposure_is_only_a_warning(places, tmp_path):
+    made = generate(tmp_path / "c", places, "cameras.back.exposure.rule=shared", samples=10)
+    with shard(made) as file:
+        file["back/image"][1] = 255
+    assert audit(made)["found"]["blown_view"]["severity"] == "warning"
+
+
 def test_duplicates_are_found_across_splits(corpus):
     with shard(corpus) as train, shard(corpus, "test") as test:
         for name in ("front/image", "back/image"):

@@ -122,11 +122,11 @@ function drawGallery(section) {
     el("option", { value: "" }, none), [...new Set(values)].map((value) => el("option", { value }, value)));
   const split = select("split", "all splits", SPLITS);
   const tag = select("label", "any fault or tag", items.flatMap((item) => item.labels).sort());
-  const order = select("order", "stored order", Object.keys(report.plots.histograms));
+  const order = select("order", "findings first", Object.keys(report.plots.histograms));
   const search = el("input", { id: "search", type: "search", placeholder: "Id, source or subject", oninput: arrange });
 
   function arrange() {
-    const key = ({ tile }) => (order.value ? (tile.measures[order.value] ?? Infinity) : tile.position);
+    const key = ({ tile }) => tile.measures[order.value] ?? Number.MAX_VALUE;
     const found = items.filter(({ tile, labels, text }) =>
       (!split.value || tile.split === split.value) && (!tag.value || labels.includes(tag.value)) &&
       text.includes(search.value.toLowerCase()));

@@ -19,7 +19,7 @@ function drawHeading(header) {
       !folder && total(summary.samples, "samples"),
       SPLITS.map((split) => total(summary.splits[split].samples, splitBadge(split))),
       ["sources", "scenes", "subjects", "people"].map((name) => total(summary[name], name)),
-      total(summary.bytes / 1e9, "GB"),
+      summary.bytes < 1e9 ? total(summary.bytes / 1e6, "MB") : total(summary.bytes / 1e9, "GB"),
       total(report.rejects?.length, "rejects")),
   ]);
 }
