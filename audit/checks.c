@@ -135,6 +135,9 @@ lm_checked lm_check_specimen(const lm_exhibit *exhibit, const lm_specimen *s,
             role == LM_ROLE_VIEW ? lm_field_beside(s->fields, field, "present", LM_UINT8, 1) : NULL;
         if (present && !*(const uint8_t *)lm_field_in(present, s->sample))
             continue;
+        if (lm_is_pseudo_label(&s->roles, s->sample) &&
+            (role == LM_ROLE_MAP || role == LM_ROLE_VALID || field == s->roles.subject))
+            continue;
         check_field(&c, field, role);
         has_pictures |= role == LM_ROLE_VIEW || role == LM_ROLE_MAP || role == LM_ROLE_PICTURE;
         if (field->type == LM_FLOAT32 && strcmp(lm_field_leaf(field), "intrinsics") == 0)

@@ -144,7 +144,7 @@ lm_status lm_measure_specimen(const lm_specimen *s, lm_measured *out, lm_error *
     double *values = out->values;
     for (int i = 0; i < LM_MEASURES; i++)
         values[i] = NAN;
-    if (roles->gain)
+    if (roles->gain && !lm_is_pseudo_label(roles, s->sample))
         values[LM_MEASURE_EXPOSURE] = log2f(*(const float *)lm_field_in(roles->gain, s->sample));
     if (roles->map)
         LM_TRY(measure_map(s, values, err));

@@ -49,7 +49,8 @@ const lm_field *lm_field_beside(const lm_fields *fields, const lm_field *field, 
 
 lm_roles lm_roles_find(const lm_fields *fields) {
     /* The phone's frame is its back camera's. */
-    lm_roles roles = {.gain = find(fields, "gain", LM_FLOAT32, 1),
+    lm_roles roles = {.pseudo_label = find(fields, "pseudo_label", LM_UINT8, 1),
+                      .gain = find(fields, "gain", LM_FLOAT32, 1),
                       .sh = find(fields, "sh", LM_FLOAT32, 27),
                       .subject = find(fields, "subject", LM_INT32, 1),
                       .rotation = find(fields, "rotation", LM_FLOAT32, 9),

@@ -28,11 +28,16 @@ const char *lm_field_leaf(const lm_field *field);
 /* Each is NULL unless the sample has it, in the expected type and shape. */
 typedef struct {
     const lm_field *map, *mask, *alpha, *gain, *lights, *sh, *subject, *foreground, *albedo;
+    const lm_field *pseudo_label;
     const lm_field *rotation; /* map frame to panorama */
     const lm_field *camera;   /* the main camera to map frame */
 } lm_roles;
 
 lm_roles lm_roles_find(const lm_fields *fields);
+/* Such a sample's light, camera and subject are left empty on purpose. */
+static inline bool lm_is_pseudo_label(const lm_roles *roles, const uint8_t *sample) {
+    return roles->pseudo_label && *(const uint8_t *)lm_field_in(roles->pseudo_label, sample);
+}
 /* The field `leaf` of the same group as `field`, if it has this type and count of values. */
 const lm_field *lm_field_beside(const lm_fields *fields, const lm_field *field, const char *leaf,
                                 lm_type type, size_t values);

@@ -10,7 +10,10 @@
     LM_CONFIG_OPTIONS(lm_generate_request),                                                        \
         {LM_OPTION("panoramas", TEXTS, lm_generate_request, panoramas, NULL,                       \
                    "folders, image files, or lists of them"),                                      \
-         .value_name = "PATH", .required = true},                                                  \
+         .value_name = "PATH"},                                                                    \
+        {LM_OPTION("photos", TEXTS, lm_generate_request, panoramas, NULL,                          \
+                   "for the photos recipe: folders that 'matte ensemble' wrote"),                  \
+         .value_name = "DIR"},                                                                     \
         {LM_OPTION("more", TEXTS, lm_generate_request, panoramas, NULL,                            \
                    "further panoramas, as in --panoramas *.exr"),                                  \
          .value_name = "PATH", .positional = true},                                                \
@@ -25,7 +28,7 @@
         {LM_OPTION("samples", LONG, lm_generate_request, samples, NULL, "in all splits together"), \
          .min = 1, .max = 1e12},                                                                   \
         {LM_OPTION("samples-per-source", INT, lm_generate_request, samples_per_source, NULL,       \
-                   "in place of --samples (200 if neither is given)"),                             \
+                   "in place of --samples (200 if neither is given; 1 for photos)"),               \
          .min = 1, .max = 1e9},                                                                    \
     {                                                                                              \
         LM_OPTION("extend", FLAG, lm_generate_request, extend, NULL,                               \

@@ -43,7 +43,8 @@ static lm_status find_backlog(const lm_job *job, backlog *unread, lm_error *err)
     const lm_inputs *files = &job->places.panorama_files;
     const lm_renderer *renderer = &job->workshop.renderer;
     LM_AUTO(lm_catalogue)
-    known = {.request.panorama = {renderer->needs.panorama_width, renderer->config->allow_ldr}};
+    known = {.request.panorama = {renderer->needs.panorama_width, renderer->config->allow_ldr},
+             .request.medium = renderer->config->recipe->medium};
     LM_TRY(lm_cache_open(job->request->cache, job->request->cache_gigabytes, &known.cache, err));
     LM_AUTO_FREE bool *excluded = lm_alloc_zeroed(files->count, sizeof *excluded);
     if (!excluded || !(unread->items = lm_alloc(files->count, sizeof(newcomer))))
@@ -78,7 +79,7 @@ static lm_status plan(lm_generate_request *request, const backlog *pilots, lm_jo
     LM_TRY(lm_job_open(request, job, err));
     if (pilots) {
         int64_t files = pilots->files;
-        request->samples = PILOTS * ((lm_samples_wanted(request, files) + files - 1) / files);
+        request->samples = PILOTS * ((lm_samples_wanted(job, request, files) + files - 1) / files);
         request->samples_per_source = 0;
         job->places.panoramas.count = PILOTS;
         for (int i = 0; i < PILOTS; i++)
@@ -167,11 +168,13 @@ static lm_status time_reading(const lm_catalogue *catalogue, const backlog *unre
 
 /* The share of so many sources like these that the cache has no room for. */
 static double overflow(const lm_catalogue *catalogue, int sources) {
+    const lm_medium *medium = catalogue->request.medium;
     double bytes = 0;
     for (int i = 0; i < catalogue->count; i++) {
-        lm_size size = lm_panorama_reduced_size(catalogue->sources[i].size,
-                                                catalogue->request.panorama.max_width);
-        bytes += (double)size.width * size.height * sizeof(float[3]) * sources / catalogue->count;
+        lm_size size = lm_medium_size(medium, catalogue->sources[i].size,
+                                      catalogue->request.panorama.max_width);
+        bytes += (double)size.width * size.height * lm_medium_channels(medium) * sizeof(float) *
+                 sources / catalogue->count;
     }
     return fmax(1 - catalogue->request.cache_gigabytes * 1e9 / bytes, 0);
 }
@@ -182,7 +185,7 @@ static lm_status extrapolate(const lm_generate_request *request, const lm_job *p
     const lm_catalogue *catalogue = &pilot->workshop.catalogue;
     int tasks = LM_MAX(request->task.count, 1), size = pilot->plan.shard_samples;
     estimate->sources = unread->files;
-    estimate->samples = lm_samples_wanted(request, estimate->sources);
+    estimate->samples = lm_samples_wanted(pilot, request, estimate->sources);
     estimate->due_samples = estimate->samples / tasks;
     double shards = 0;
     for (int split = 0; split < LM_SPLITS; split++)

@@ -9,10 +9,10 @@
 enum { LM_DEFAULT_SAMPLES_PER_SOURCE = 200 };
 
 typedef struct {
-    const char *config;         /* a path, or the name of a built-in config */
-    lm_texts set;               /* "key.key=value" */
-    lm_texts panoramas;         /* folders, image files and lists of them */
-    lm_texts subjects;          /* captures, packs, folders of them, or "builtin" */
+    const char *config; /* a path, or the name of a built-in config */
+    lm_texts set;       /* "key.key=value" */
+    lm_texts panoramas; /* folders, image files and lists of them, or the recipe's sources */
+    lm_texts subjects;  /* captures, packs, folders of them, or "builtin" */
     lm_folder_options captures; /* how captures are read; its threads and progress are not used */
     const char *out;
     int64_t seed;
@@ -28,13 +28,6 @@ typedef struct {
     double cache_gigabytes;      /* 0 keeps no cache */
     const lm_progress *progress; /* may be NULL */
 } lm_generate_request;
-
-/* Of a new corpus from so many sources of weight 1. */
-static inline int64_t lm_samples_wanted(const lm_generate_request *request, int64_t sources) {
-    int each = request->samples_per_source;
-    return request->samples ? request->samples
-                            : sources * (each ? each : LM_DEFAULT_SAMPLES_PER_SOURCE);
-}
 
 typedef struct {
     int sources, scenes, subjects, people, skipped, shards, rounds;

@@ -68,8 +68,6 @@ static lm_status check_request(const lm_generate_request *request, lm_error *err
         return LM_FAIL(err, LM_BAD_USAGE, "give --samples or --samples-per-source, not both");
     if (request->samples < 0 || request->samples_per_source < 0)
         return LM_FAIL(err, LM_BAD_USAGE, "a number of samples cannot be negative");
-    if (!request->panoramas.count)
-        return LM_FAIL(err, LM_BAD_USAGE, "no panoramas were named; give a folder, file or list");
     if (task.count < 0 || task.index < 0 || (task.index && task.index >= task.count))
         return LM_FAIL(err, LM_BAD_USAGE, "--task %d/%d: tasks count from 0, so give 0 to %d",
                        task.index, task.count, task.count - 1);
@@ -88,12 +86,16 @@ lm_status lm_job_open(const lm_generate_request *request, lm_job *job, lm_error 
     job->request = request;
     LM_TRY(check_request(request, err));
     LM_TRY(lm_config_load(request->config, request->set.items, request->set.count, config, err));
+    if (!request->panoramas.count)
+        return LM_FAIL(err, LM_BAD_USAGE, "--%s is missing: no %s were named",
+                       config->recipe->medium ? config->recipe->name : "panoramas",
+                       lm_medium_plural(config->recipe->medium));
     LM_TRY(lm_renderer_open(config, &job->workshop.renderer, err));
     LM_TRY(start_plan(request, &job->workshop.renderer, &job->plan, err));
     LM_TRY(check_subjects(request, config->recipe, err));
     if (request->out)
         LM_TRY(lm_output_check(request->out, &job->plan, request->extend, &job->stored, err));
-    return lm_places_find(&request->panoramas, &request->subjects, &job->stored,
+    return lm_places_find(config->recipe, &request->panoramas, &request->subjects, &job->stored,
                           builds_on_stored(job) ? LM_PLACES_TOGETHER : LM_PLACES_GIVEN,
                           &job->places, err);
 }
@@ -114,6 +116,7 @@ static lm_status find_sources(lm_job *job, lm_error *err) {
         .cache_gigabytes = request->cache_gigabytes,
         .threads = lm_cpu_threads(request->threads),
         .progress = request->progress,
+        .medium = renderer->config->recipe->medium,
         .placed = builds_on_stored(job) ? job->stored.json : NULL,
         .lead = request->task.count ? (double)request->task.index / request->task.count : 0};
     LM_TRY(lm_catalogue_build(&wanted, catalogue, err));
@@ -121,12 +124,22 @@ static lm_status find_sources(lm_job *job, lm_error *err) {
     return LM_OK;
 }
 
+static int usual_samples(const lm_job *job) {
+    int own = job->workshop.config.recipe->samples_per_source;
+    return own ? own : LM_DEFAULT_SAMPLES_PER_SOURCE;
+}
+
+int64_t lm_samples_wanted(const lm_job *job, const lm_generate_request *request, int64_t sources) {
+    int each = request->samples_per_source;
+    return request->samples ? request->samples : sources * (each ? each : usual_samples(job));
+}
+
 /* 0 where the request gives a total, or leaves the count to the corpus. */
 static int per_source(const lm_job *job) {
     const lm_generate_request *request = job->request;
     if (request->samples || request->samples_per_source || builds_on_stored(job))
         return request->samples_per_source;
-    return LM_DEFAULT_SAMPLES_PER_SOURCE;
+    return usual_samples(job);
 }
 
 static lm_status refuse(const lm_job *job, lm_status status, bool grows, lm_error *err) {

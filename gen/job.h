@@ -26,6 +26,9 @@ lm_status lm_job_plan(lm_job *job, lm_error *err) LM_CHECKED;
 /* For a task, in place of that: takes the stored plan if it serves, and leaves the workshop without
  * sources and subjects. */
 lm_status lm_job_adopt(lm_job *job, bool *adopted, lm_error *err) LM_CHECKED;
+/* What `request` asks of a new corpus of the open job's recipe, from so many sources of weight 1.
+ */
+int64_t lm_samples_wanted(const lm_job *job, const lm_generate_request *request, int64_t sources);
 void lm_job_free(lm_job *job);
 
 #endif

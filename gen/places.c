@@ -84,14 +84,16 @@ static void sort(lm_inputs *files) {
         qsort(files->items, files->count, sizeof(lm_input), by_path);
 }
 
-lm_status lm_places_find(const lm_texts *panoramas, const lm_texts *subjects, const lm_plan *plan,
-                         lm_places_choice choice, lm_places *places, lm_error *err) {
+lm_status lm_places_find(const lm_recipe *recipe, const lm_texts *panoramas,
+                         const lm_texts *subjects, const lm_plan *plan, lm_places_choice choice,
+                         lm_places *places, lm_error *err) {
     LM_TRY(choose(subjects, place_member(plan, "subjects"), choice, true, &places->subjects, err));
     LM_TRY(choose(panoramas, json_object_get(plan->json, "inputs"), choice, false,
                   &places->panoramas, err));
     LM_TRY(lm_subjects_find(&places->subjects, &places->subject_files, err));
     for (int i = 0; i < places->panoramas.count; i++)
-        LM_TRY(lm_inputs_find(places->panoramas.items[i], &places->panorama_files, err));
+        LM_TRY(lm_medium_find(recipe->medium, places->panoramas.items[i], &places->panorama_files,
+                              err));
     sort(&places->panorama_files);
     sort(&places->subject_files);
     return LM_OK;

@@ -26,8 +26,9 @@ typedef enum {
 } lm_places_choice;
 
 /* Lists the files, and opens none. `plan` may be zeroed. */
-lm_status lm_places_find(const lm_texts *panoramas, const lm_texts *subjects, const lm_plan *plan,
-                         lm_places_choice choice, lm_places *places, lm_error *err) LM_CHECKED;
+lm_status lm_places_find(const lm_recipe *recipe, const lm_texts *panoramas,
+                         const lm_texts *subjects, const lm_plan *plan, lm_places_choice choice,
+                         lm_places *places, lm_error *err) LM_CHECKED;
 void lm_places_free(lm_places *places);
 
 /* The two members, as a new object; or NULL. `earlier` is the plan being extended, or zeroed. */

@@ -49,6 +49,8 @@ typedef struct {
     const char *name, *summary;
     const lm_option *options; /* the recipe's own keys of a config */
     size_t settings_size;
+    const lm_medium *medium; /* what its sources are; NULL for panoramas */
+    int samples_per_source;  /* where the user gives no count; 0 for the usual */
 
     /* Checks the settings and adds the fields; `state` may borrow from both. */
     lm_status (*open)(const void *settings, lm_fields *fields, lm_needs *needs, void **state,

@@ -135,8 +135,10 @@ static lm_status write_plan(const lm_remake_request *request, const json_t *entr
     LM_AUTO(lm_plan) stored = {0};
     LM_AUTO(lm_places) places = {0};
     LM_TRY(lm_output_check(making->out, plan, false, &stored, err));
-    LM_TRY(
-        lm_places_find(&making->panoramas, &making->subjects, plan, LM_PLACES_GIVEN, &places, err));
+    const lm_recipe *recipe;
+    LM_TRY(lm_config_find_recipe(text_at(plan->json, "recipe"), &recipe, err));
+    LM_TRY(lm_places_find(recipe, &making->panoramas, &making->subjects, plan, LM_PLACES_GIVEN,
+                          &places, err));
     LM_TRY(place_inputs(request, json_object_get(entry, "captures"), &places, plan, err));
     LM_AUTO(lm_workshop) shop = {0};
     lm_workshop_request wanted = {

@@ -13,18 +13,6 @@ static const char *path_of(const json_t *entry) {
     return path ? path : "";
 }
 
-/* Spares the reading if the cache knows the file. */
-static lm_status hash_source(const lm_catalogue *catalogue, const char *file, lm_hash *hash,
-                             lm_error *err) {
-    struct stat facts;
-    lm_source known = {(char *)file};
-    LM_TRY(lm_input_check(file, &facts, err));
-    if (!lm_source_recall(catalogue, &facts, &known))
-        return lm_file_hash(file, hash, err);
-    *hash = known.hash;
-    return LM_OK;
-}
-
 /* A file to free(), even for a source that is not there, so that its message can name one. */
 static char *locate(const lm_plan *plan, const lm_places *places, const lm_catalogue *catalogue,
                     const json_t *entry, lm_hash wanted) {
@@ -36,13 +24,20 @@ static char *locate(const lm_plan *plan, const lm_places *places, const lm_catal
     for (; count > 1; named++, count--) {
         lm_hash hash;
         lm_error ignored;
-        if (!hash_source(catalogue, named->file, &hash, &ignored) && lm_hash_equal(hash, wanted))
+        if (!lm_source_hash(catalogue, named->file, &hash, &ignored) && lm_hash_equal(hash, wanted))
             break;
     }
     if (named)
         return strdup(named->file);
-    return lm_format("%s/%s", places->panoramas.count ? places->panoramas.items[0] : ".",
-                     path_of(entry));
+    /* It may be there, and only have ceased to count as an input. */
+    const lm_medium *medium = catalogue->request.medium;
+    for (int i = places->panoramas.count - 1;; i--) {
+        char *file = lm_format("%s/%s%s", i < 0 ? "." : places->panoramas.items[i],
+                               medium ? medium->below : "", path_of(entry));
+        if (!file || i <= 0 || lm_path_exists(file))
+            return file;
+        free(file);
+    }
 }
 
 static lm_status restore_sources(const lm_plan *plan, const lm_places *places,
@@ -137,7 +132,8 @@ lm_status lm_workshop_stock(const lm_plan *plan, const lm_places *places,
         .cache = request->cache,
         .cache_gigabytes = request->cache_gigabytes,
         .threads = lm_cpu_threads(request->threads),
-        .progress = request->progress};
+        .progress = request->progress,
+        .medium = workshop->config.recipe->medium};
     LM_TRY(restore_sources(plan, places, &workshop->catalogue, err));
     return workshop->config.recipe->meet ? restore_subjects(plan, places, request, workshop, err)
                                          : LM_OK;
@@ -162,8 +158,8 @@ lm_status lm_workshop_open(const lm_plan *plan, const lm_workshop_request *reque
         return LM_FAIL(err, LM_BAD_DATA,
                        "the files that the plan's config names have changed; restore them");
     LM_AUTO(lm_places) places = {0};
-    lm_status status =
-        lm_places_find(request->panoramas, request->subjects, plan, LM_PLACES_GIVEN, &places, err);
+    lm_status status = lm_places_find(workshop->config.recipe, request->panoramas,
+                                      request->subjects, plan, LM_PLACES_GIVEN, &places, err);
     if (status == LM_SYSTEM)
         lm_error_append(err, "; if the inputs have moved, give --panoramas or --subjects");
     LM_TRY(status);
@@ -173,20 +169,20 @@ lm_status lm_workshop_open(const lm_plan *plan, const lm_workshop_request *reque
 lm_status lm_workshop_prepare(const lm_workshop *workshop, int source, void **prepared,
                               lm_error *err) {
     const lm_source *planned = &workshop->catalogue.sources[source];
-    lm_hash hash = planned->hash;
+    LM_AUTO_FREE char *changed = NULL;
     *prepared = NULL;
     /* Without a cache, loading checks the hash itself. */
     lm_status status = workshop->restored && workshop->catalogue.cache
-                           ? hash_source(&workshop->catalogue, planned->file, &hash, err)
+                           ? lm_source_changed(&workshop->catalogue, planned, &changed, err)
                            : LM_OK;
     if (status == LM_BAD_DATA)
         lm_error_append(err, "; restore it, or say with --panoramas where it lies");
     LM_TRY(status);
-    if (!lm_hash_equal(hash, planned->hash))
+    if (changed)
         return LM_FAIL(err, LM_BAD_DATA,
                        "%s: it has changed since the corpus was planned; restore it, or start "
                        "again in another folder",
-                       planned->file);
+                       changed);
     return lm_renderer_prepare(&workshop->renderer, &workshop->catalogue, source, prepared, err);
 }
 

@@ -33,7 +33,8 @@ static int by_skipped_path(const void *first, const void *second) {
 static lm_status find_sources(lm_catalogue *catalogue, lm_error *err) {
     LM_AUTO(lm_inputs) inputs = {0};
     for (int i = 0; i < catalogue->request.input_count; i++)
-        LM_TRY(lm_inputs_find(catalogue->request.inputs[i], &inputs, err));
+        LM_TRY(
+            lm_medium_find(catalogue->request.medium, catalogue->request.inputs[i], &inputs, err));
     if (!inputs.count)
         return LM_FAIL(err, LM_BAD_USAGE, "no panoramas were named; give a folder, file or list");
     const lm_catalogue_request *request = &catalogue->request;
@@ -97,9 +98,9 @@ static lm_status keep_good(lm_catalogue *catalogue, lm_error *err) {
     LM_TRY(set_aside(catalogue, reasons, &bad, err));
     LM_TRY(surveyed);
     if (!catalogue->count)
-        return LM_FAIL(err, LM_BAD_DATA,
-                       "no usable panorama in %d file%s, so --skip-bad cannot help:%s", found,
-                       lm_plural(found), bad.text);
+        return LM_FAIL(err, LM_BAD_DATA, "no usable %s in %d file%s, so --skip-bad cannot help:%s",
+                       lm_medium_noun(catalogue->request.medium), found, lm_plural(found),
+                       bad.text);
     if (bad.count && !catalogue->request.skip_bad)
         return LM_FAIL(err, LM_BAD_DATA,
                        "%d of %d files cannot be used; --skip-bad goes on without them:%s",

@@ -1,4 +1,4 @@
-/* The panoramas that a corpus is made from: each one's identity, scene and split. */
+/* The panoramas, or other sources, of a corpus: each one's identity, scene and split. */
 #ifndef LM_SPLITS_CATALOGUE_H
 #define LM_SPLITS_CATALOGUE_H
 
@@ -10,6 +10,7 @@
 #include "formats/panorama.h"
 #include "splits/fingerprint.h"
 #include "splits/lighting.h"
+#include "splits/medium.h"
 #include "splits/rules.h"
 #include "splits/scenes.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     json_t *groups, *tags; /* lists of texts; sources that share a group are of one scene */
     lm_fingerprint fingerprint;
     lm_highlights highlights;
+    lm_hash companion; /* of its second file, if its medium has such; else zeroed */
     /* Only in a catalogue that was built: */
     lm_lighting_class lighting;
     int input;  /* its label in the catalogue's rules */
@@ -59,7 +61,8 @@ typedef struct {
     double lead;
     const lm_collection *collections; /* these two as in lm_rule_scope */
     bool comparing;
-    const char *exclude; /* a list of inputs to leave out, or NULL */
+    const char *exclude;     /* a list of inputs to leave out, or NULL */
+    const lm_medium *medium; /* NULL for panoramas */
 } lm_catalogue_request;
 
 #define LM_CACHE_GIGABYTES 20

@@ -13,6 +13,8 @@ static void describe(const lm_member *member, lm_source *source) {
     source->tags = label->tags;
     /* Shards repeat what the earlier plan said. */
     if (member->record) {
+        lm_hash_parse(json_string_value(json_object_get(member->record, "companion")),
+                      &source->companion);
         source->weight = json_number_value(json_object_get(member->record, "weight"));
         source->collection = json_string_value(json_object_get(member->record, "collection"));
         source->groups = json_object_get(member->record, "groups");

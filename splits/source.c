@@ -37,6 +37,14 @@ static lm_cache_entry stamp_entry(const struct stat *facts, lm_hash *hash) {
     return (lm_cache_entry){key(STAMP, lm_stamp(facts), 0), {{(uint8_t *)hash, sizeof *hash}}};
 }
 
+/* Of all that a source's record and pixels come from. */
+static lm_hash contents(const lm_catalogue *catalogue, const lm_source *source) {
+    const lm_medium *medium = catalogue->request.medium;
+    return medium ? lm_hash_join(lm_hash_join(source->hash, source->companion),
+                                 lm_hash_bytes(medium->noun, strlen(medium->noun)))
+                  : source->hash;
+}
+
 static lm_cache_entry record_entry(lm_hash hash, record *r) {
     return (lm_cache_entry){key(RECORD, hash, 0), {{(uint8_t *)r, sizeof *r}}};
 }
@@ -49,7 +57,8 @@ static lm_cache_entry pixels_entry(lm_hash hash, const lm_panorama *panorama) {
 }
 
 static lm_size working_size(const lm_catalogue *catalogue, const lm_source *source) {
-    return lm_panorama_reduced_size(source->size, catalogue->request.panorama.max_width);
+    return lm_medium_size(catalogue->request.medium, source->size,
+                          catalogue->request.panorama.max_width);
 }
 
 static void apply_record(const record *r, lm_source *source) {
@@ -63,58 +72,129 @@ static void apply_record(const record *r, lm_source *source) {
 
 static bool recall_record(const lm_catalogue *catalogue, lm_source *source) {
     record r;
-    lm_cache_entry entry = record_entry(source->hash, &r);
+    lm_cache_entry entry = record_entry(contents(catalogue, source), &r);
     if (!lm_cache_get(catalogue->cache, &entry) ||
         (r.ldr && !catalogue->request.panorama.allow_ldr))
         return false;
     apply_record(&r, source);
     lm_cache_touch(catalogue->cache,
-                   key(PIXELS, source->hash, working_size(catalogue, source).width));
+                   key(PIXELS, contents(catalogue, source), working_size(catalogue, source).width));
     return true;
 }
 
+/* Leaves `*path` NULL if the source has no companion. */
+static lm_status name_companion(const lm_catalogue *catalogue, const lm_source *source, char **path,
+                                lm_error *err) {
+    const lm_medium *medium = catalogue->request.medium;
+    if (medium && medium->companion && !(*path = medium->companion(source->file)))
+        return LM_FAIL_MEMORY(err);
+    return LM_OK;
+}
+
+static bool recall_hash(const lm_catalogue *catalogue, const struct stat *facts, lm_hash *hash) {
+    lm_cache_entry entry = stamp_entry(facts, hash);
+    return lm_cache_get(catalogue->cache, &entry);
+}
+
 bool lm_source_recall(const lm_catalogue *catalogue, const struct stat *facts, lm_source *source) {
-    lm_cache_entry entry = stamp_entry(facts, &source->hash);
-    return lm_cache_get(catalogue->cache, &entry) && recall_record(catalogue, source);
+    LM_AUTO_FREE char *companion = NULL;
+    struct stat beside;
+    if (!recall_hash(catalogue, facts, &source->hash) ||
+        name_companion(catalogue, source, &companion, &(lm_error){0}))
+        return false;
+    if (companion &&
+        (stat(companion, &beside) != 0 || !recall_hash(catalogue, &beside, &source->companion)))
+        return false;
+    return recall_record(catalogue, source);
+}
+
+lm_status lm_source_hash(const lm_catalogue *catalogue, const char *file, lm_hash *hash,
+                         lm_error *err) {
+    struct stat facts;
+    LM_TRY(lm_input_check(file, &facts, err));
+    return recall_hash(catalogue, &facts, hash) ? LM_OK : lm_file_hash(file, hash, err);
+}
+
+lm_status lm_source_changed(const lm_catalogue *catalogue, const lm_source *source, char **file,
+                            lm_error *err) {
+    lm_hash hash;
+    LM_TRY(lm_source_hash(catalogue, source->file, &hash, err));
+    if (!lm_hash_equal(hash, source->hash))
+        return (*file = strdup(source->file)) ? LM_OK : LM_FAIL_MEMORY(err);
+    LM_AUTO_FREE char *companion = NULL;
+    LM_TRY(name_companion(catalogue, source, &companion, err));
+    if (!companion)
+        return LM_OK;
+    LM_TRY(lm_source_hash(catalogue, companion, &hash, err));
+    if (!lm_hash_equal(hash, source->companion)) {
+        *file = companion;
+        companion = NULL;
+    }
+    return LM_OK;
 }
 
 /* A record, if one is wanted, is measured at full size, so that no recipe changes a split. */
-static lm_status decode(const lm_catalogue *catalogue, const lm_source *source, lm_bytes *bytes,
-                        lm_panorama *panorama, record *r, lm_error *err) {
-    lm_panorama_options whole = catalogue->request.panorama;
+static lm_status decode_panorama(lm_source_files *files, lm_panorama_options options,
+                                 lm_panorama *panorama, record *r, lm_error *err) {
+    lm_panorama_options whole = options;
     whole.max_width = 0;
-    LM_TRY(lm_panorama_decode(bytes, source->file, &whole, panorama, err));
+    LM_TRY(lm_panorama_decode(files->bytes, files->paths[0], &whole, panorama, err));
     if (r) {
         *r = (record){panorama->original, panorama->repairs,
                       lm_highlights_measure(&panorama->radiance), panorama->ldr};
         LM_TRY(lm_lighting_classify(&panorama->radiance, &r->lighting, err));
         LM_TRY(lm_fingerprint_take(panorama, &r->fingerprint, err));
     }
-    LM_TRY(lm_panorama_reduce(panorama, catalogue->request.panorama.max_width, err));
-    lm_cache_entry entry = pixels_entry(source->hash, panorama);
+    return lm_panorama_reduce(panorama, options.max_width, err);
+}
+
+static lm_status decode(const lm_catalogue *catalogue, const lm_source *source,
+                        lm_source_files *files, lm_panorama *panorama, record *r, lm_error *err) {
+    const lm_catalogue_request *request = &catalogue->request;
+    LM_TRY(request->medium ? request->medium->decode(files, request->panorama.max_width, panorama,
+                                                     r ? &r->fingerprint : NULL, err)
+                           : decode_panorama(files, request->panorama, panorama, r, err));
+    if (r)
+        r->size = panorama->original;
+    lm_cache_entry entry = pixels_entry(contents(catalogue, source), panorama);
     lm_cache_put(catalogue->cache, &entry);
+    return LM_OK;
+}
+
+/* `facts` is the file's state from before the call. */
+static lm_status read_and_stamp(const lm_catalogue *catalogue, const char *file,
+                                const struct stat *facts, lm_bytes *bytes, lm_hash *hash,
+                                lm_error *err) {
+    bool settled = lm_stamp_is_settled(facts);
+    LM_TRY(lm_file_read(file, LM_PICTURE_MAX_BYTES, bytes, err));
+    *hash = lm_hash_bytes(bytes->data, bytes->size);
+    struct stat after;
+    lm_cache_entry entry = stamp_entry(facts, hash);
+    if (settled && stat(file, &after) == 0 && lm_hash_equal(lm_stamp(&after), lm_stamp(facts)))
+        lm_cache_put(catalogue->cache, &entry);
     return LM_OK;
 }
 
 lm_status lm_source_examine(const lm_catalogue *catalogue, const struct stat *facts,
                             lm_source *source, lm_error *err) {
-    bool settled = lm_stamp_is_settled(facts);
-    LM_AUTO(lm_bytes) bytes = {0};
-    LM_TRY(lm_file_read(source->file, LM_PICTURE_MAX_BYTES, &bytes, err));
-    source->hash = lm_hash_bytes(bytes.data, bytes.size);
-    struct stat after;
-    settled &= stat(source->file, &after) == 0 && lm_hash_equal(lm_stamp(&after), lm_stamp(facts));
-    if (!recall_record(catalogue, source)) {
-        LM_AUTO(lm_panorama) panorama = {0};
-        record r;
-        LM_TRY(decode(catalogue, source, &bytes, &panorama, &r, err));
-        lm_cache_entry entry = record_entry(source->hash, &r);
-        lm_cache_put(catalogue->cache, &entry);
-        apply_record(&r, source);
+    LM_AUTO_FREE char *companion = NULL;
+    LM_TRY(name_companion(catalogue, source, &companion, err));
+    LM_AUTO(lm_source_files) files = {{source->file, companion}};
+    LM_TRY(read_and_stamp(catalogue, source->file, facts, &files.bytes[0], &source->hash, err));
+    if (companion) {
+        struct stat beside;
+        LM_TRY(lm_input_check(companion, &beside, err));
+        LM_TRY(read_and_stamp(catalogue, companion, &beside, &files.bytes[1], &source->companion,
+                              err));
     }
-    lm_cache_entry entry = stamp_entry(facts, &source->hash);
-    if (settled)
-        lm_cache_put(catalogue->cache, &entry);
+    if (recall_record(catalogue, source))
+        return LM_OK;
+    LM_AUTO(lm_panorama) panorama = {0};
+    record r = {0};
+    LM_TRY(decode(catalogue, source, &files, &panorama, &r, err));
+    lm_cache_entry entry = record_entry(contents(catalogue, source), &r);
+    lm_cache_put(catalogue->cache, &entry);
+    apply_record(&r, source);
     return LM_OK;
 }
 
@@ -124,12 +204,13 @@ static bool load_cached(const lm_catalogue *catalogue, const lm_source *source,
     lm_error ignored;
     *panorama =
         (lm_panorama){.original = source->size, .repairs = source->repairs, .ldr = source->ldr};
-    if (lm_image_create(&panorama->radiance, size.width, size.height, 3, &ignored))
+    if (lm_image_create(&panorama->radiance, size.width, size.height,
+                        lm_medium_channels(catalogue->request.medium), &ignored))
         return false;
     if (lm_repairs_invalidate(source->repairs) &&
         !(panorama->valid = lm_alloc(lm_image_area(&panorama->radiance), 1)))
         return false;
-    lm_cache_entry entry = pixels_entry(source->hash, panorama);
+    lm_cache_entry entry = pixels_entry(contents(catalogue, source), panorama);
     return lm_cache_get(catalogue->cache, &entry);
 }
 
@@ -139,13 +220,18 @@ lm_status lm_catalogue_load(const lm_catalogue *catalogue, int source, lm_panora
     if (load_cached(catalogue, s, panorama))
         return LM_OK;
     lm_panorama_free(panorama);
-    LM_AUTO(lm_bytes) bytes = {0};
-    LM_TRY(lm_file_read(s->file, LM_PICTURE_MAX_BYTES, &bytes, err));
-    if (!lm_hash_equal(lm_hash_bytes(bytes.data, bytes.size), s->hash))
-        return LM_FAIL(err, LM_BAD_DATA,
-                       "%s: it has changed since it was catalogued; restore it, or start again",
-                       s->file);
-    return decode(catalogue, s, &bytes, panorama, NULL, err);
+    LM_AUTO_FREE char *companion = NULL;
+    LM_TRY(name_companion(catalogue, s, &companion, err));
+    LM_AUTO(lm_source_files) files = {{s->file, companion}};
+    for (int i = 0; i < 2 && files.paths[i]; i++) {
+        lm_bytes *bytes = &files.bytes[i];
+        LM_TRY(lm_file_read(files.paths[i], LM_PICTURE_MAX_BYTES, bytes, err));
+        if (!lm_hash_equal(lm_hash_bytes(bytes->data, bytes->size), i ? s->companion : s->hash))
+            return LM_FAIL(err, LM_BAD_DATA,
+                           "%s: it has changed since it was catalogued; restore it, or start again",
+                           files.paths[i]);
+    }
+    return decode(catalogue, s, &files, panorama, NULL, err);
 }
 
 char *lm_source_text(const char *text) {
@@ -185,8 +271,11 @@ json_t *lm_source_json(const lm_source *source) {
                              (json_int_t)r->infinite, "negative", (json_int_t)r->negative, "hole",
                              (json_int_t)r->hole);
     free(path);
-    json_t *labels = json_pack("{sf ss* sO* sO*}", "weight", source->weight, "collection",
-                               source->collection, "groups", source->groups, "tags", source->tags);
+    bool alone = lm_hash_equal(source->companion, (lm_hash){0});
+    lm_hash_hex companion = lm_hash_format(source->companion);
+    json_t *labels = json_pack("{sf ss* sO* sO* ss*}", "weight", source->weight, "collection",
+                               source->collection, "groups", source->groups, "tags", source->tags,
+                               "companion", alone ? NULL : companion.text);
     const lm_highlights *h = &source->highlights;
     json_t *highlights = json_pack("{sf sf sI sb}", "peak", h->peak, "median", h->median, "clipped",
                                    (json_int_t)h->clipped, "ldr", source->ldr);
@@ -225,6 +314,7 @@ bool lm_source_parse(json_t *json, lm_source *source) {
         (lm_highlights){json_number_value(json_object_get(highlights, "peak")),
                         json_number_value(json_object_get(highlights, "median")),
                         json_integer_value(json_object_get(highlights, "clipped"))};
+    lm_hash_parse(json_string_value(json_object_get(json, "companion")), &source->companion);
     source->ldr = json_is_true(json_object_get(highlights, "ldr"));
     return lm_hash_parse(hash, &source->hash) && lm_split_parse(split, &source->split) &&
            source->scene >= 0;

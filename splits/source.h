@@ -17,6 +17,13 @@ bool lm_source_recall(const lm_catalogue *catalogue, const struct stat *facts, l
 lm_status lm_source_examine(const lm_catalogue *catalogue, const struct stat *facts,
                             lm_source *source, lm_error *err) LM_CHECKED;
 
+/* Spares the reading if the cache knows the file. */
+lm_status lm_source_hash(const lm_catalogue *catalogue, const char *file, lm_hash *hash,
+                         lm_error *err) LM_CHECKED;
+/* If one of the source's files has another hash by now, sets `*file` to its name, to free(). */
+lm_status lm_source_changed(const lm_catalogue *catalogue, const lm_source *source, char **file,
+                            lm_error *err) LM_CHECKED;
+
 /* A copy that is valid UTF-8, to free(); or NULL. Other text has its high bytes written as \xNN. */
 char *lm_source_text(const char *text);
 /* The same of an error about `file` or what lies in it, without the folders above it. */

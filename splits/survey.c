@@ -41,9 +41,10 @@ static lm_status judge(const lm_catalogue *catalogue, lm_source *source, char **
 }
 
 static lm_status step(const lm_catalogue *catalogue, int done, int total, lm_error *err) {
-    return lm_progress_step(catalogue->request.progress, "panoramas", done, total)
+    const char *sources = lm_medium_plural(catalogue->request.medium);
+    return lm_progress_step(catalogue->request.progress, sources, done, total)
                ? LM_OK
-               : LM_FAIL(err, LM_STOPPED, "stopped while reading the panoramas");
+               : LM_FAIL(err, LM_STOPPED, "stopped while reading the %s", sources);
 }
 
 static lm_status run_jobs(lm_catalogue *catalogue, const job *jobs, int count, char **reasons,

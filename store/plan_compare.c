@@ -59,6 +59,9 @@ static lm_status compare_inputs(const char *key, const char *kind, const json_t 
             return LM_FAIL(err, LM_BAD_DATA, "the %s %s is new", kind, path_of(is));
         if (!json_equal(json_object_get(was, "hash"), json_object_get(is, "hash")))
             return LM_FAIL(err, LM_BAD_DATA, "the %s %s has changed", kind, path_of(is));
+        const json_t *companion = json_object_get(was, "companion");
+        if (companion && !json_equal(companion, json_object_get(is, "companion")))
+            return LM_FAIL(err, LM_BAD_DATA, "the file that goes with %s has changed", path_of(is));
     }
     return LM_OK;
 }

@@ -54,7 +54,8 @@ static lm_status run(const void *parsed, lm_error *err) {
     return lm_print_made(request.out, &made, request.task, args->json, err);
 }
 
-LM_COMMAND(.name = "gen", .summary = "Make a corpus from HDR panoramas and light-stage subjects.",
+LM_COMMAND(.name = "gen",
+           .summary = "Make a corpus from HDR panoramas, light-stage subjects or photographs.",
            .details = "The same command again resumes an unfinished corpus, makes damaged shards "
                       "anew,\nand leaves a sound corpus as it is. Tasks need no contact with each "
                       "other; after\nthe last, run 'lightmill finalize'.",

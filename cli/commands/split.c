@@ -40,6 +40,7 @@ static lm_status read_settings(const arguments *args, lm_config *config,
                         : lm_config_parse("{}", "--set", set->items, set->count, config, err));
     request->splits = config->splits;
     request->collections = config->collections;
+    request->medium = config->recipe->medium;
     request->panorama.allow_ldr = config->allow_ldr;
     return LM_OK;
 }

@@ -97,7 +97,8 @@ static lm_status locate(submission *s, lm_error *err) {
 }
 
 static int usual_tasks(const lm_job *job, bool planned) {
-    int64_t samples = lm_samples_wanted(job->request, (int64_t)job->places.panorama_files.count);
+    int64_t samples =
+        lm_samples_wanted(job, job->request, (int64_t)job->places.panorama_files.count);
     int64_t shards = planned ? job->plan.shards : samples / job->plan.shard_samples;
     return (int)LM_MIN(shards / SHARDS_A_TASK + 1, USUAL_TASKS);
 }

@@ -1,6 +1,7 @@
 #include "gen/recipes/portrait.h"
 
 #include "gen/portrait/mattes.h"
+#include "gen/portrait/origin.h"
 #include "gen/portrait/surface.h"
 
 /* The most images that are relit at once, and the most pixels in them all. */
@@ -51,7 +52,8 @@ typedef struct {
     lm_light_fields light[2];
     lm_matte_fields mattes;
     lm_surface_fields surface;
-    const lm_field *subject, *view, *intrinsics, *defocus, *white_balance, *pair_source;
+    lm_origin_fields origin;
+    const lm_field *white_balance, *pair_source;
     lm_cast cast;
 } portrait;
 
@@ -88,28 +90,8 @@ static lm_status open_recipe(const void *parsed, lm_fields *fields, lm_needs *ne
     if (!p)
         return LM_FAIL_MEMORY(err);
     p->settings = s;
-    const lm_field_row rows[] = {
-        {&p->subject,
-         {"subject", LM_INT32, {0}, "index into the corpus's subjects", "none", "index"}},
-        {&p->view, {"view", LM_INT32, {0}, "which of the subject's cameras", "none", "index"}},
-        {&p->intrinsics,
-         {"camera/intrinsics",
-          LM_FLOAT32,
-          {4},
-          "fx, fy, cx, cy of the background",
-          "pixels",
-          "linear"}},
-        {&p->defocus,
-         {"camera/defocus",
-          LM_FLOAT32,
-          {0},
-          "radius of the background's blur",
-          "pixels",
-          "linear"}},
-        {&p->white_balance, lm_augment_field(&s->augment)},
-        {0},
-    };
-    LM_TRY(lm_fields_add_rows(fields, rows, err));
+    LM_TRY(lm_origin_open(&p->origin, fields, err));
+    LM_TRY(lm_fields_add(fields, lm_augment_field(&s->augment), &p->white_balance, err));
     LM_TRY(open_take(p, fields, err));
     LM_TRY(lm_mattes_open(&p->mattes, &s->guides, camera->size, fields, err));
     LM_TRY(lm_surface_open(&p->surface, camera->size, fields, err));
@@ -183,10 +165,11 @@ static lm_status write_sample(const portrait *p, const setup *set, lm_sitting *s
                                        sitter->cuts, width, sitting->augmentation.mirrored, random);
     sitting->alpha = lm_field_in(p->mattes.alpha, sample);
     const lm_camera *k = &sitting->framing.camera;
-    lm_field_set(p->subject, sample, &sitter->subject);
-    lm_field_set(p->view, sample, &sitter->view);
-    lm_field_set(p->intrinsics, sample, (float[]){k->fx, k->fy, k->cx, k->cy});
-    lm_field_set(p->defocus, sample, &(float){sitting->framing.defocus});
+    lm_field_set(p->origin.subject, sample, &sitter->subject);
+    lm_field_set(p->origin.view, sample, &sitter->view);
+    lm_field_set(p->origin.intrinsics, sample, (float[]){k->fx, k->fy, k->cx, k->cy});
+    lm_field_set(p->origin.defocus, sample, &(float){sitting->framing.defocus});
+    lm_field_set(p->origin.pseudo_label, sample, &(uint8_t){0});
     lm_field_set(p->white_balance, sample, sitting->augmentation.white_balance);
     if (p->pair_source)
         lm_field_set(p->pair_source, sample, &set->pair_source);

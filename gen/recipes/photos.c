@@ -1,0 +1,168 @@
+#include "gen/recipes/photos.h"
+
+#include "gen/photos/accepted.h"
+#include "gen/photos/print.h"
+#include "gen/portrait/mattes.h"
+#include "gen/portrait/origin.h"
+#include "gen/portrait/take.h"
+
+typedef struct {
+    lm_cropping camera;
+    lm_take_settings take; /* only its map and blend are set */
+    lm_guide_settings guides;
+    double mirror;
+} settings;
+
+static const lm_option augment_options[] = {
+    {"mirror", LM_OPTION_REAL, .fallback = "0", .help = "the share of samples that are mirrored",
+     .max = 1},
+    {0},
+};
+
+#define OPTION(key, kind, ...) LM_OPTION(key, kind, settings, __VA_ARGS__)
+static const lm_option options[] = {
+    {OPTION("camera", GROUP, camera, NULL, "how a photograph is cropped"),
+     .children = lm_cropping_options},
+    {OPTION("blend", CHOICE, take.blend, "linear",
+            "find the foreground that mixes as light, or as sRGB values"),
+     .choices = "linear|encoded"},
+    {OPTION("augment", GROUP, mirror, NULL, "changes to training samples"),
+     .children = augment_options},
+    {OPTION("guides", GROUP, guides, NULL, "what is made from the matte"),
+     .children = lm_guide_options},
+    {OPTION("map", GROUP, take.map, NULL, "the shape of the lighting fields, which stay empty"),
+     .children = lm_label_options},
+    {0},
+};
+
+typedef struct {
+    settings settings;
+    lm_origin_fields origin;
+    lm_take take;
+    lm_matte_fields mattes;
+} photos;
+
+typedef struct {
+    lm_zoom zoom;
+    float *row;
+    void *guides;
+} scratch;
+
+static lm_status open_recipe(const void *parsed, lm_fields *fields, lm_needs *needs, void **state,
+                             lm_error *err) {
+    photos *p = *state = lm_alloc_zeroed(1, sizeof *p);
+    if (!p)
+        return LM_FAIL_MEMORY(err);
+    p->settings = *(const settings *)parsed;
+    settings *s = &p->settings;
+    lm_size size = s->take.camera.size = s->camera.size;
+    LM_TRY(lm_origin_open(&p->origin, fields, err));
+    LM_TRY(lm_take_open(&p->take, &s->take, fields, err));
+    if (p->take.hdr->stored)
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "a photograph is clipped, so it has no hdr_image; leave that field out");
+    needs->panorama_width = (int)ceil(LM_MAX(size.width, size.height) * s->camera.zoom.high);
+    needs->run_length = 16;
+    needs->least_run = 4;
+    needs->independent = true;
+    return lm_mattes_open(&p->mattes, &s->guides, size, fields, err);
+}
+
+static lm_status prepare(const void *state, lm_panorama *photograph, void **prepared,
+                         lm_error *err) {
+    const photos *p = state;
+    if (!(*prepared = lm_alloc_zeroed(1, sizeof(lm_print))))
+        return LM_FAIL_MEMORY(err);
+    return lm_print_create(&photograph->radiance, p->settings.take.blend == LM_BLEND_ENCODED,
+                           *prepared, err);
+}
+
+static void release(void *prepared) {
+    if (prepared)
+        lm_image_free(&((lm_print *)prepared)->rows);
+    free(prepared);
+}
+
+static lm_status create_scratch(const void *state, void **created, lm_error *err) {
+    const photos *p = state;
+    scratch *s = *created = lm_alloc_zeroed(1, sizeof *s);
+    if (!s || !(s->row = lm_alloc(p->mattes.size.width, sizeof(float[3]))))
+        return LM_FAIL_MEMORY(err);
+    s->guides = lm_alloc(lm_mattes_scratch_bytes(&p->mattes), 1);
+    return s->guides ? LM_OK : LM_FAIL_MEMORY(err);
+}
+
+static void free_scratch(void *created) {
+    scratch *s = created;
+    if (s) {
+        lm_zoom_free(&s->zoom);
+        free(s->row);
+        free(s->guides);
+    }
+    free(s);
+}
+
+/* Zeros, and not NaN, which would spoil even a loss that gives them no weight. */
+static void write_unknowns(const photos *p, uint8_t *sample) {
+    const lm_origin_fields *origin = &p->origin;
+    const lm_labels *light = &p->take.labels;
+    const lm_field *const unknown[] = {origin->view,     origin->intrinsics, origin->defocus,
+                                       p->take.rotation, p->take.noise,      light->rotation,
+                                       light->envmap,    light->valid,       light->sh,
+                                       light->ambient,   light->lights,      light->recentre};
+    for (size_t i = 0; i < LM_COUNT(unknown); i++)
+        memset(lm_field_in(unknown[i], sample), 0, unknown[i]->bytes);
+    lm_field_set(origin->pseudo_label, sample, &(uint8_t){1});
+    lm_field_set(origin->subject, sample, &(int32_t){-1});
+    lm_field_set(light->gain, sample, &(float){1});
+    lm_field_set(p->take.left_out, sample, &(float){1});
+}
+
+static void write_pictures(const photos *p, const lm_print *print, scratch *s, uint8_t *sample) {
+    lm_size size = p->mattes.size;
+    const lm_take *t = &p->take;
+    for (int y = 0; y < size.height; y++) {
+        size_t at = (size_t)y * size.width;
+        lm_print_row row = {
+            (uint16_t *)lm_field_in(p->mattes.alpha, sample) + at,
+            (uint8_t *)lm_field_in(t->image, sample) + 3 * at,
+            (uint8_t *)lm_field_in(t->foreground, sample) + 3 * at,
+            t->background->stored ? (uint8_t *)lm_field_in(t->background, sample) + 3 * at : NULL};
+        lm_print_write(print, lm_zoom_row(&s->zoom, y), size.width, s->row, row);
+    }
+}
+
+static lm_status render(const void *state, const void *prepared, void *work, lm_run *run,
+                        lm_error *err) {
+    const photos *p = state;
+    scratch *s = work;
+    for (int i = 0; i < run->count; i++) {
+        lm_random random = lm_run_random(run, i), coin = lm_random_for(random, "mirror");
+        bool varied = run->first + i > 0;
+        bool mirrored = varied && run->augment && lm_random_unit(&coin) < p->settings.mirror;
+        lm_zoom_job job =
+            lm_print_crop(prepared, &p->settings.camera, varied ? &random : NULL, mirrored);
+        LM_TRY(lm_zoom_start(&s->zoom, &job, err));
+        write_pictures(p, prepared, s, run->sample);
+        lm_mattes_write(&p->mattes, random, s->guides, run->sample);
+        write_unknowns(p, run->sample);
+        LM_TRY(run->emit(run, err));
+    }
+    return LM_OK;
+}
+
+const lm_recipe lm_photos_recipe = {
+    .name = "photos",
+    .summary = "Photographs whose estimated mattes were accepted, in the portrait recipe's fields.",
+    .options = options,
+    .settings_size = sizeof(settings),
+    .medium = &lm_accepted_photographs,
+    .samples_per_source = 1,
+    .open = open_recipe,
+    .close = free,
+    .prepare = prepare,
+    .release = release,
+    .create_scratch = create_scratch,
+    .free_scratch = free_scratch,
+    .render = render,
+};
