@@ -175,10 +175,8 @@ static lm_status read_and_stamp(const lm_catalogue *catalogue, const char *file,
     return LM_OK;
 }
 
-lm_status lm_source_examine(const lm_catalogue *catalogue, const struct stat *facts,
-                            lm_source *source, lm_error *err) {
-    LM_AUTO_FREE char *companion = NULL;
-    LM_TRY(name_companion(catalogue, source, &companion, err));
+static lm_status examine(const lm_catalogue *catalogue, const struct stat *facts,
+                         const char *companion, lm_source *source, lm_error *err) {
     LM_AUTO(lm_source_files) files = {{source->file, companion}};
     LM_TRY(read_and_stamp(catalogue, source->file, facts, &files.bytes[0], &source->hash, err));
     if (companion) {
@@ -196,6 +194,21 @@ lm_status lm_source_examine(const lm_catalogue *catalogue, const struct stat *fa
     lm_cache_put(catalogue->cache, &entry);
     apply_record(&r, source);
     return LM_OK;
+}
+
+lm_status lm_source_examine(const lm_catalogue *catalogue, const struct stat *facts,
+                            lm_source *source, lm_error *err) {
+    LM_AUTO_FREE char *companion = NULL;
+    LM_TRY(name_companion(catalogue, source, &companion, err));
+    lm_status status = examine(catalogue, facts, companion, source, err);
+    if (!status || !companion || strncmp(err->message, companion, strlen(companion)) != 0)
+        return status;
+    /* The reason may go into a corpus, so it loses the folders that the two files share. */
+    lm_error whole = *err;
+    size_t shared = 0;
+    for (size_t i = 0; companion[i] && companion[i] == source->file[i]; i++)
+        shared = companion[i] == '/' ? i + 1 : shared;
+    return LM_FAIL(err, status, "%s: %s", source->file, whole.message + shared);
 }
 
 static bool load_cached(const lm_catalogue *catalogue, const lm_source *source,

@@ -12,6 +12,7 @@ import xxhash
 from PIL import Image, ImageOps
 from scipy import ndimage
 from support import lightmill, report
+from test_subjects import write_capture
 
 import lightmill as lm
 
@@ -150,7 +151,8 @@ def test_views_keep_the_subject_and_obey_the_matting_equation(tmp_path, blend):
 
 def test_it_mixes_with_portraits_and_passes_no_light_for_truth(corpus, tmp_path):
     lightmill("synth", "--count", 1, "--size", "128x64", "--out", tmp_path / "skies")
-    words = ["--panoramas", tmp_path / "skies", "--subjects", "builtin", "--samples", 4]
+    subject = write_capture(tmp_path / "subject", 0)
+    words = ["--panoramas", tmp_path / "skies", "--subjects", subject, "--samples", 4]
     lightmill("gen", "portrait", *words, *SMALL, "--out", tmp_path / "staged")
     done = lightmill("mix", tmp_path / "staged", corpus, "--weights", "1,3", "-o", tmp_path / "m")
     assert "not alike" not in done.stderr
@@ -248,3 +250,4 @@ def test_refusals(labels, tmp_path):
     assert "mattes/c.png" in complaint
     gen(own, out, "--skip-bad")
     assert list(sources(out)) == ["a.png"]
+    assert str(tmp_path) not in (out / "corpus.json").read_text()

@@ -14,7 +14,7 @@
 static int folder_length(const char *file) {
     for (const char *at = file; (at = strstr(at, IMAGES)); at++) {
         LM_AUTO_FREE char *folder = lm_format("%.*s.", (int)(at - file), file);
-        if ((at == file || at[-1] == '/') && folder && lm_labels_are_in(folder))
+        if ((at == file || at[-1] == '/') && folder && lm_pseudo_labels_are_in(folder))
             return (int)(at - file);
     }
     return -1;
@@ -37,11 +37,12 @@ static char *matte_of(const char *file) {
 /* With `only`, just the photograph of that name. */
 static lm_status add_accepted(const char *folder, const char *only, lm_inputs *inputs,
                               lm_error *err) {
-    LM_AUTO(lm_labels) labels = {0};
-    LM_TRY(lm_labels_read(folder, &labels, err));
+    LM_AUTO(lm_pseudo_labels) labels = {0};
+    LM_TRY(lm_pseudo_labels_read(folder, &labels, err));
     size_t before = inputs->count;
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    for (const lm_label *label = labels.items; label < labels.items + labels.count; label++) {
+    for (const lm_pseudo_label *label = labels.items; label < labels.items + labels.count;
+         label++) {
         if (label->decision != LM_ACCEPTED || (only && strcmp(only, label->name) != 0))
             continue;
         LM_AUTO_FREE char *file = lm_format("%s%s" IMAGES "%s", folder, slash, label->name);
