@@ -151,6 +151,40 @@ lightmill_status lightmill_relight(const lightmill_sitting *sitting,
                                    const lightmill_image *panorama, lightmill_image *relit,
                                    double *left_out);
 
+/* The options of `lightmill matte trimap`. */
+typedef struct {
+    const lightmill_image *trimap, *mask; /* one of them */
+    double band;
+    bool encoded; /* alpha mixes the sRGB encoding of the image's values, not those themselves */
+    double epsilon, tolerance;
+    int iterations, threads;
+} lightmill_trimap_options;
+
+typedef struct {
+    int iterations;
+    double residual;
+    bool converged;
+} lightmill_solution;
+
+/* `image` is grey or RGB. `foreground`, straight RGBA, and `solution` may be NULL. */
+lightmill_status lightmill_matte_trimap(const lightmill_image *image,
+                                        const lightmill_trimap_options *options,
+                                        lightmill_image *alpha, lightmill_image *foreground,
+                                        lightmill_solution *solution);
+/* The two layers that a matte mixes into an image. Either may be NULL. */
+lightmill_status lightmill_matte_layers(const lightmill_image *image, const lightmill_image *alpha,
+                                        int threads, lightmill_image *foreground,
+                                        lightmill_image *background);
+
+typedef struct {
+    double sad, mse, gradient, connectivity;
+} lightmill_matte_errors;
+
+/* What `lightmill matte score` gives for one matte. `trimap` may be NULL. */
+lightmill_status lightmill_matte_score(const lightmill_image *matte, const lightmill_image *truth,
+                                       const lightmill_image *trimap,
+                                       lightmill_matte_errors *errors);
+
 /* `config` is a path or a built-in config's name. Lists of texts end with NULL, and a list may
  * itself be NULL; each of `set` is "key=value". Both results are shares of 1. */
 lightmill_status lightmill_coverage(const char *config, const char *const *set, double *solid_angle,

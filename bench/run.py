@@ -15,6 +15,7 @@ import relighting
 import scale
 import scenes
 import scores
+import trimaps
 from timing import BUILD, CORES, ROUNDS, SHARED
 
 PARTS = {
@@ -24,6 +25,7 @@ PARTS = {
     "pictures": pictures.commands,
     "relighting": relighting.relighting,
     "matting": matting.ratio,
+    "trimaps": trimaps.trimaps,
     "scale": scale.scale,
     "scenes": scenes.grouping,
     "dry-run": clusters.dry_runs,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "formats/matte.h"
 #include "matting/errors_kernels.h"
 
 enum { THRESHOLDS = 10 };
@@ -109,6 +110,17 @@ static lm_gradient_filter gradient_filter(void) {
     return filter;
 }
 
+lm_status lm_matte_take_sound(lm_picture *picture, lm_image *alpha, lm_error *err) {
+    const lm_image *image = &picture->image;
+    const size_t step = !picture->bits && lm_picture_uses_alpha(picture) ? image->channels : 1;
+    /* There is room for the overshoot of resampling. */
+    for (size_t i = step - 1; !picture->bits && i < lm_image_values(image); i += step)
+        if (!(image->pixels[i] > -0.5f && image->pixels[i] < 1.5f))
+            return LM_FAIL(err, LM_BAD_DATA, "a matte holds %g; give it values of 0 to 1",
+                           image->pixels[i]);
+    return lm_picture_take_matte(picture, alpha, err);
+}
+
 static bool is_like(const lm_image *image, const lm_image *other) {
     return image->width == other->width && image->height == other->height && image->channels == 1;
 }
@@ -117,7 +129,7 @@ lm_status lm_matte_errors_measure(const lm_image *matte, const lm_image *truth,
                                   const lm_image *trimap, lm_matte_errors *errors, lm_error *err) {
     if (!is_like(matte, truth) || !is_like(truth, matte) || (trimap && !is_like(trimap, truth)))
         return LM_FAIL(err, LM_BAD_DATA,
-                       "a matte, its truth and its trimap need one size and one channel");
+                       "a matte, its truth and its trimap differ in size; give them the truth's");
     const size_t width = matte->width, stride = width + LM_SLACK;
     LM_AUTO_FREE uint8_t *levels = lm_alloc_zeroed(lm_image_area(matte), 1);
     LM_AUTO_FREE float *rows = lm_alloc_zeroed(4 * stride, sizeof(float));

@@ -2,9 +2,7 @@
 #ifndef LM_MATTING_ERRORS_H
 #define LM_MATTING_ERRORS_H
 
-#include <stdbool.h>
-
-#include "core/image.h"
+#include "formats/picture.h"
 
 typedef struct {
     double sad, gradient, connectivity; /* sums, in thousands */
@@ -12,10 +10,9 @@ typedef struct {
     size_t pixels;                      /* that count */
 } lm_matte_errors;
 
-/* Whether a value can be an alpha. There is room for the overshoot of resampling. */
-static inline bool lm_matte_is_sound(float value) {
-    return value > -0.5f && value < 1.5f;
-}
+/* lm_picture_take_matte, but it refuses floats that are far from 0 to 1 or not numbers: to mend
+ * those would give a false score. */
+lm_status lm_matte_take_sound(lm_picture *picture, lm_image *alpha, lm_error *err) LM_CHECKED;
 
 /* All have one channel, from 0 to 1, and one size. With a `trimap`, which may be NULL, only the
  * pixels count where that is neither 0 nor 1. */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "formats/matte.h"
 #include "matting/trimap.h"
 #include "splits/inputs.h"
 #include "splits/names.h"
@@ -115,17 +114,13 @@ static lm_status join(const side sides[3], bool partial, match *matches, size_t 
     return LM_OK;
 }
 
-/* To mend a network's NaNs, or clip floats of 0 to 255, would give a false score. */
 static lm_status read_matte(const char *path, lm_image *alpha, lm_error *err) {
     LM_AUTO(lm_picture) picture = {0};
     LM_TRY(lm_picture_read(path, &(lm_read_options){.data = true}, &picture, err));
-    const lm_image *image = &picture.image;
-    const size_t step = !picture.bits && lm_picture_uses_alpha(&picture) ? image->channels : 1;
-    for (size_t i = step - 1; !picture.bits && i < lm_image_values(image); i += step)
-        if (!lm_matte_is_sound(image->pixels[i]))
-            return LM_FAIL(err, LM_BAD_DATA, "%s holds %g; save mattes with values of 0 to 1", path,
-                           image->pixels[i]);
-    return lm_picture_take_matte(&picture, alpha, err);
+    const lm_status status = lm_matte_take_sound(&picture, alpha, err);
+    if (status)
+        lm_error_prefix(err, "%s", path);
+    return status;
 }
 
 static lm_status check_size(const lm_input *input, const lm_image *image, const match *m,

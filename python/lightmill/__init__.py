@@ -9,6 +9,7 @@ from .relighting import Capture, relight
 from .sampler import Sampler
 from .scores import Figure, angular_error, psnr, score, sphere_errors, ssim
 from .stream import Stream
+from .trimaps import MatteErrors, TrimapMatte, matte_layers, matte_score, matte_trimap
 
 __all__ = [
     "Batch",
@@ -18,15 +19,20 @@ __all__ = [
     "Error",
     "Field",
     "Figure",
+    "MatteErrors",
     "ResourceError",
     "Sample",
     "Sampler",
     "Stream",
+    "TrimapMatte",
     "UsageError",
     "__version__",
     "angular_error",
     "convert",
     "crop",
+    "matte_layers",
+    "matte_score",
+    "matte_trimap",
     "psnr",
     "read_image",
     "relight",
