@@ -123,16 +123,16 @@ static int number_of(const cursor *c, const lm_field *field, const char *list) {
 
 /* Damage is told to the visitor; only a fault of the system is an error. */
 static lm_status seek(cursor *c, int64_t position, lm_error *err) {
-    const lm_segment *segment = segment_at(c->exhibit, position);
-    if (segment != c->segment) {
-        c->segment = segment;
+    if (!c->segment || position - c->segment->first >= c->segment->samples ||
+        position < c->segment->first) {
+        c->segment = segment_at(c->exhibit, position);
         c->opened = enter(c, &c->damage);
     }
     lm_status status = c->opened;
     if (!status)
         status = lm_exhibit_is_folder(c->exhibit)
                      ? describe_panorama(c, (int32_t)position, &c->damage)
-                     : read_row(c, position - segment->first, &c->damage);
+                     : read_row(c, position - c->segment->first, &c->damage);
     if (status && status != LM_BAD_DATA) {
         *err = c->damage;
         return status;

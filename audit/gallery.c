@@ -21,7 +21,7 @@ typedef struct {
 
 static json_t *data_url(const char *type, const lm_bytes *file) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    LM_AUTO_FREE char *url = malloc(file->size / 3 * 4 + 64);
+    LM_AUTO_FREE char *url = lm_alloc(file->size / 3 * 4 + 64, 1);
     if (!url)
         return NULL;
     char *end = url + sprintf(url, "data:image/%s;base64,", type);
