@@ -54,8 +54,8 @@ static placement place(const lm_ensemble_views *views, int view, lm_size photogr
     return p;
 }
 
-lm_size lm_ensemble_view_size(const lm_ensemble_views *views, int view, lm_size photograph) {
-    return place(views, view, photograph).size;
+double lm_ensemble_view_scale(const lm_ensemble_views *views, int view) {
+    return views->scales.items[place(views, view, (lm_size){1, 1}).scale];
 }
 
 static lm_size size_of(const lm_image *image) {

@@ -26,8 +26,7 @@ static inline int lm_ensemble_view_count(const lm_ensemble_views *views) {
 }
 /* Refuses, as bad usage, views out of range or too many members. */
 lm_status lm_ensemble_check(const lm_ensemble_views *views, int matters, lm_error *err) LM_CHECKED;
-/* A rotated view grows to hold the whole photograph, which is reflected into the corners. */
-lm_size lm_ensemble_view_size(const lm_ensemble_views *views, int view, lm_size photograph);
+double lm_ensemble_view_scale(const lm_ensemble_views *views, int view);
 
 /* What a matter may be shown. Colour is linear RGB, and the other two have one channel. */
 typedef enum { LM_LAYER_IMAGE, LM_LAYER_MASK, LM_LAYER_TRIMAP, LM_LAYER_PLATE, LM_LAYERS } lm_layer;
@@ -41,7 +40,8 @@ typedef struct {
 
 /* Call it once, before any view is shown. */
 lm_status lm_ensemble_shot_scale(lm_ensemble_shot *shot, int threads, lm_error *err) LM_CHECKED;
-/* Creates one view of a layer. Any number of threads may call it. */
+/* Creates one view of a layer, from any thread. A rotated view grows to hold the whole photograph,
+ * which is reflected into its corners. */
 lm_status lm_ensemble_shot_show(const lm_ensemble_shot *shot, int view, lm_layer layer,
                                 lm_image *shown, lm_error *err) LM_CHECKED;
 void lm_ensemble_shot_free(lm_ensemble_shot *shot);
