@@ -74,7 +74,7 @@ $(BUILD)/obj/configs.o: scripts/embed-configs gen/config_file.h $(wildcard confi
 	scripts/embed-configs $(sort $(filter %.yaml,$^)) >$(@:.o=.c)
 	$(COMPILE) -c $(@:.o=.c) -o $@
 
-$(BUILD)/obj/audit/report_page.c.o: $(wildcard audit/page/*)
+$(patsubst %,$(BUILD)/obj/audit/%.c.o,page_shell report_page review): $(wildcard audit/page/*)
 
 $(BUILD)/internal.a: $(OBJECTS)
 	$(RM) $@

@@ -13,7 +13,7 @@ const char *lm_decision_name(lm_decision decision) {
 
 static bool parse_decision(const char *cell, lm_decision *decision) {
     static const char *const words[][8] = {
-        [LM_UNDECIDED] = {"", "undecided", "-", "?"},
+        [LM_UNDECIDED] = {"", "undecided"},
         [LM_ACCEPTED] = {"accept", "accepted", "yes", "y", "keep", "true", "1"},
         [LM_REJECTED] = {"reject", "rejected", "no", "n", "drop", "false", "0"}};
     for (*decision = LM_UNDECIDED; *decision <= LM_REJECTED; ++*decision)
@@ -94,7 +94,7 @@ static lm_status take_row(reader *r, int row, lm_error *err) {
     if (!parse_decision(word, &decision))
         return LM_FAIL(err, LM_BAD_DATA, "'%s' is no decision; write accept, reject or nothing",
                        word);
-    if (decision == LM_UNDECIDED)
+    if (!*word)
         return LM_OK;
     lm_pseudo_label *label;
     LM_TRY(find_label(r, name, &label, err));
@@ -103,7 +103,7 @@ static lm_status take_row(reader *r, int row, lm_error *err) {
         return LM_FAIL(err, LM_BAD_DATA, "'%s' is no matte_hash; restore it or empty the cell",
                        digits);
     if (!lm_hash_equal(hash, label->matte_hash)) {
-        label->outdated = label->decision == LM_UNDECIDED;
+        label->outdated |= decision && !label->decision;
         return LM_OK;
     }
     int *line = &r->lines[label - r->labels->items];
