@@ -1,21 +1,15 @@
 """The audit's page, in headless Chromium."""
 
-import html
-import json
 import re
 import shutil
-import subprocess
 
 import numpy as np
 import pytest
 from audited import HOSTILE, audit, edit_manifest, generate, panoramas, shard
+from browser import Browser, needs_browser
 from sphere import to_srgb
 
-needs_browser = pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium")
-
-# The driver's result, or the page's own errors, end up in the DOM that Chromium prints.
-DRIVER = """<script>
-const all = (selector) => [...document.querySelectorAll(selector)];
+DRIVER = """
 const settle = () => new Promise((resolve) => setTimeout(resolve, 500));
 const pixels = (c) => [...c.getContext("2d").getImageData(0, 0, c.width, c.height).data];
 async function set(id, value) {
@@ -24,29 +18,16 @@ async function set(id, value) {
   input.dispatchEvent(new Event("input"));
   await settle();
 }
-settle().then(async () => { %s }).then((value) => {
-  document.body.replaceChildren(JSON.stringify({ value, errors }));
-});
-</script>"""
-WATCH = "<script>const errors = []; onerror = (e) => errors.push(e);"
-WATCH += "onunhandledrejection = (e) => errors.push(`${e.reason}`);</script>"
+await settle();
+"""
 
 
 def browse(page, script):
-    driven = page.with_name("driven.html")
-    text = page.read_text().replace("<nav>", WATCH + "<nav>", 1)
-    driven.write_text(text + DRIVER % script)
-    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
-    flags += [f"--user-data-dir={page.parent / 'profile'}", "--virtual-time-budget=20000"]
-    dom = subprocess.run(
-        ["chromium", *flags, "--dump-dom", driven.as_uri()],
-        capture_output=True,
-        text=True,
-        timeout=300,
-    ).stdout
-    result = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.S)[1]))
-    assert not result["errors"]
-    return result["value"]
+    with Browser(page.parent) as browser:
+        browser.open(page)
+        # The page's clock stands still while it has work, so waits are enough on any machine.
+        browser.call("Emulation.setVirtualTimePolicy", policy="pauseIfNetworkFetchesPending")
+        return browser.run(DRIVER + script)
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +72,7 @@ def test_the_page_works_and_names_stay_text(corpus, tmp_path):
         """.replace("CHOSEN", chosen),
     )
     assert seen["title"] == "<i>corpus: lightmill audit"
-    assert (seen["planted"], seen["scripts"]) == (0, 4)
+    assert (seen["planted"], seen["scripts"]) == (0, 2)
     assert {source["path"] for source in result["datasheet"]["sources"]} <= set(seen["cells"])
     assert "<b>bold</b> & co" in seen["cells"]
     assert seen["sections"] == ["findings", "plots", "gallery", "datasheet"]
