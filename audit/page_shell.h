@@ -16,7 +16,7 @@
 /* Its own style and scripts follow page.css and elements.js, which calls the data `report`. */
 typedef struct {
     const char *html, *css;
-    const json_t *data; /* NULL is reported as a lack of memory */
+    const json_t *data;     /* NULL is reported as a lack of memory */
     const char *scripts[3]; /* those not needed are NULL */
 } lm_page;
 

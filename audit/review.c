@@ -30,7 +30,8 @@ lm_status lm_review_take(const char *folder, const char *table, lm_pseudo_labels
 /* It names the pictures and the browser's record, so that neither outlives its matte. */
 static lm_hash_hex identify(const lm_pseudo_label *label) {
     lm_hash files = lm_hash_join(label->image_hash, label->matte_hash);
-    lm_hash_hex hex = lm_hash_format(lm_hash_join(files, lm_hash_bytes(label->name, strlen(label->name))));
+    lm_hash_hex hex =
+        lm_hash_format(lm_hash_join(files, lm_hash_bytes(label->name, strlen(label->name))));
     hex.text[16] = '\0';
     return hex;
 }
@@ -44,7 +45,8 @@ static lm_status read_picture(const char *folder, const char *file, lm_hash hash
     if (lm_file_read(path, LM_PICTURE_MAX_BYTES, &bytes, err))
         return LM_BAD_DATA;
     if (!lm_hash_equal(lm_hash_bytes(bytes.data, bytes.size), hash))
-        return LM_FAIL(err, LM_BAD_DATA, "%s has changed; remove it, and run `matte ensemble --resume`", path);
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s has changed; remove it, and run `matte ensemble --resume`", path);
     return lm_picture_decode(&bytes, path, options, picture, err);
 }
 
@@ -76,10 +78,13 @@ static lm_status make_pictures(const char *folder, const lm_pseudo_label *label,
     if (lm_path_exists(photo) && lm_path_exists(cut))
         return LM_OK;
     LM_AUTO(lm_picture) image = {0}, matte = {0};
-    LM_TRY(read_picture(folder, label->image, label->image_hash, &(lm_read_options){.rgb = true}, &image, err));
-    LM_TRY(read_picture(folder, label->matte, label->matte_hash, &(lm_read_options){.data = true}, &matte, err));
+    LM_TRY(read_picture(folder, label->image, label->image_hash, &(lm_read_options){.rgb = true},
+                        &image, err));
+    LM_TRY(read_picture(folder, label->matte, label->matte_hash, &(lm_read_options){.data = true},
+                        &matte, err));
     const lm_size size = {image.image.width, image.image.height};
-    if (matte.image.width != size.width || matte.image.height != size.height || matte.image.channels != 1)
+    if (matte.image.width != size.width || matte.image.height != size.height ||
+        matte.image.channels != 1)
         return LM_FAIL(err, LM_BAD_DATA, "%s is no matte of %s", label->matte, label->image);
     LM_AUTO_FREE uint8_t *codes = lm_codes_create(&image.image, 8, false);
     LM_AUTO(lm_bytes) jpeg = {0};
@@ -118,8 +123,9 @@ static json_t *describe(const lm_pseudo_label *label, bool shown) {
     return json_pack("{ss ss ss ss ss si si sf si ss sb sb}", "key", identify(label).text, "name",
                      label->name, "matte", label->matte, "map", label->map, "matte_hash",
                      lm_hash_format(label->matte_hash).text, "width", label->size.width, "height",
-                     label->size.height, "disagreement", label->disagreement, "members", label->members,
-                     "decision", lm_decision_name(label->decision), "outdated", label->outdated, "shown", shown);
+                     label->size.height, "disagreement", label->disagreement, "members",
+                     label->members, "decision", lm_decision_name(label->decision), "outdated",
+                     label->outdated, "shown", shown);
 }
 
 lm_status lm_review_write(const char *folder, const lm_pseudo_labels *labels, int threads,
@@ -130,7 +136,8 @@ lm_status lm_review_write(const char *folder, const lm_pseudo_labels *labels, in
     if (!pictures || !path || !shown)
         return LM_FAIL_MEMORY(err);
     if (!labels->count)
-        return LM_FAIL(err, LM_BAD_DATA, "%s has no matte yet; run `matte ensemble --resume`", folder);
+        return LM_FAIL(err, LM_BAD_DATA, "%s has no matte yet; run `matte ensemble --resume`",
+                       folder);
     LM_TRY(lm_folder_create(pictures, err));
     LM_TRY(make_all(folder, labels, threads, progress, shown, err));
     json_t *list = json_array();

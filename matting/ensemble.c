@@ -119,13 +119,6 @@ static lm_status check_answer(const lm_image *answer, lm_size view, lm_error *er
     if (fabs(log(skew)) > 0.1 + 1.0 / LM_MIN(view.width, view.height))
         return LM_FAIL(err, LM_BAD_DATA, "a matte of %dx%d answers a view of %dx%d; keep the size",
                        answer->width, answer->height, view.width, view.height);
-    int wild = 0;
-    const size_t area = lm_image_area(answer);
-#pragma omp simd reduction(| : wild)
-    for (size_t i = 0; i < area; i++)
-        wild |= !(fabsf(answer->pixels[i] - 0.5f) <= 1);
-    if (wild)
-        return LM_FAIL(err, LM_BAD_DATA, "a matte has NaN or values far outside 0 to 1; clip them");
     return LM_OK;
 }
 

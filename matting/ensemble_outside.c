@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "core/geometry.h"
-#include "formats/matte.h"
+#include "matting/errors.h"
 
 /* Photographs in a row that fail alone, after which a matter is not asked for the rest: of a batch
  * of which it has answered none, of any batch, and of the run if it has never answered. */
@@ -49,11 +49,14 @@ void lm_outside_free(lm_outside *matter) {
     lm_words_free(&matter->command);
 }
 
-lm_status lm_answers_read(const lm_answers *answers, int item, int view, lm_image *alpha, lm_error *err) {
-    const char *file = answers->files[item * answers->views + view], *reason = answers->reasons[item];
+lm_status lm_answers_read(const lm_answers *answers, int item, int view, lm_image *alpha,
+                          lm_error *err) {
+    const char *file = answers->files[item * answers->views + view],
+               *reason = answers->reasons[item];
     if (!file)
-        return LM_FAIL(err, LM_BAD_DATA, "%s", reason ? reason : "it was not shown this photograph");
-    return lm_matte_read_strictly(file, alpha, err);
+        return LM_FAIL(err, LM_BAD_DATA, "%s",
+                       reason ? reason : "it was not shown this photograph");
+    return lm_matte_read_sound(file, alpha, err);
 }
 
 void lm_answers_free(lm_answers *answers) {

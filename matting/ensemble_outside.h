@@ -56,7 +56,8 @@ lm_status lm_outside_ask(lm_outside *matter, const lm_view_batch *batch,
                          const lm_outside_watch *watch, lm_answers *answers,
                          lm_error *err) LM_CHECKED;
 /* Creates one answer, or fails with the reason for its lack. */
-lm_status lm_answers_read(const lm_answers *answers, int item, int view, lm_image *alpha, lm_error *err) LM_CHECKED;
+lm_status lm_answers_read(const lm_answers *answers, int item, int view, lm_image *alpha,
+                          lm_error *err) LM_CHECKED;
 void lm_answers_free(lm_answers *answers);
 
 /* For the two files of this module. */

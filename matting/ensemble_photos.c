@@ -28,14 +28,15 @@ static lm_status check_layer(const lm_ensemble_photos *photos, lm_layer layer, l
         LM_AUTO_FREE char *real = file ? realpath(file, NULL) : NULL;
         LM_AUTO_FREE char *own = file ? realpath(images->entries[i].input->file, NULL) : NULL;
         if (real && own && strcmp(real, own) == 0)
-            return LM_FAIL(err, LM_BAD_USAGE, "%s would be its own %s; keep the %ss in another folder",
-                           file, lm_layer_names[layer], lm_layer_names[layer]);
+            return LM_FAIL(err, LM_BAD_USAGE,
+                           "%s would be its own %s; keep the %ss in another folder", file,
+                           lm_layer_names[layer], lm_layer_names[layer]);
         if (file)
             return LM_OK;
     }
-    return LM_FAIL(err, LM_BAD_DATA,
-                   "%s has no %s for %s, nor for any other; name each as its photograph",
-                   photos->layers[layer].place, lm_layer_names[layer], images->entries->input->path);
+    return LM_FAIL(
+        err, LM_BAD_DATA, "%s has no %s for %s, nor for any other; name each as its photograph",
+        photos->layers[layer].place, lm_layer_names[layer], images->entries->input->path);
 }
 
 lm_status lm_ensemble_photos_open(const char *const places[LM_LAYERS], const char *out,

@@ -101,7 +101,8 @@ static json_t *settings_json(const run *r) {
 }
 
 static lm_status pass_over(run *r, const pending *p, const char *reason, lm_error *err) {
-    json_t *entry = json_pack("{so so}", "name", text_json(p->identity.path), "reason", text_json(reason));
+    json_t *entry =
+        json_pack("{so so}", "name", text_json(p->identity.path), "reason", text_json(reason));
     return json_array_append_new(r->failed, entry) ? LM_FAIL_MEMORY(err) : LM_OK;
 }
 
@@ -111,7 +112,8 @@ static lm_status admit(run *r, size_t index, int *count, double *values, lm_erro
     pending *p = &r->pending[*count];
     *p = (pending){index, {r->photos.layers->entries[index].input->path}};
     lm_error fault;
-    if (lm_ensemble_photos_hash(&r->photos, index, &p->identity.image, &p->identity.guides, &fault) ||
+    if (lm_ensemble_photos_hash(&r->photos, index, &p->identity.image, &p->identity.guides,
+                                &fault) ||
         lm_ensemble_writer_look(&r->writer, &p->identity, &p->had, &fault))
         return pass_over(r, p, fault.message, err);
     if (p->had == r->writer.members) {
@@ -120,7 +122,8 @@ static lm_status admit(run *r, size_t index, int *count, double *values, lm_erro
     }
     LM_AUTO(lm_ensemble_photo) photo = {{&request->views}};
     if (r->outside_layers) {
-        if (lm_ensemble_photo_load(&r->photos, index, r->outside_layers, request->threads, &photo, &fault))
+        if (lm_ensemble_photo_load(&r->photos, index, r->outside_layers, request->threads, &photo,
+                                   &fault))
             return pass_over(r, p, fault.message, err);
         LM_TRY(lm_ensemble_shot_scale(&photo.shot, request->threads, err));
         LM_TRY(lm_view_batch_add(&r->batch, p->identity.path, &photo.shot, r->outside_layers,
@@ -166,10 +169,11 @@ static lm_status add_members(run *r, int item, const lm_ensemble_photo *photo,
                 lost++, first = i;
         r->matters[m].answered += r->views - lost;
         r->matters[m].lost += lost;
-        if (lost && json_array_append_new(
-                        r->lost, json_pack("{so si si so}", "name",
-                                           text_json(r->pending[item].identity.path), "matter", m + 1,
-                                           "views", lost, "reason", text_json(reasons[first].message))))
+        if (lost &&
+            json_array_append_new(r->lost, json_pack("{so si si so}", "name",
+                                                     text_json(r->pending[item].identity.path),
+                                                     "matter", m + 1, "views", lost, "reason",
+                                                     text_json(reasons[first].message))))
             return LM_FAIL_MEMORY(err);
     }
     return LM_OK;
@@ -197,7 +201,8 @@ static lm_status label(run *r, int item, lm_error *err) {
         return p->had ? LM_OK : pass_over(r, p, "no matter answered", err);
     }
     LM_AUTO(lm_image) alpha = {0}, disagreement = {0};
-    LM_TRY(lm_ensemble_aggregate(&ensemble, request->trim, request->threads, &alpha, &disagreement, err));
+    LM_TRY(lm_ensemble_aggregate(&ensemble, request->trim, request->threads, &alpha, &disagreement,
+                                 err));
     r->labelled++;
     const lm_photo_result result = {&photo.file, &alpha, &disagreement, members};
     return lm_ensemble_writer_put(&r->writer, &p->identity, &result, request->threads, err);
@@ -208,11 +213,13 @@ static lm_status ask(run *r, int index, lm_error *err) {
     matter *m = &r->matters[index];
     const lm_outside_watch watch = {log, r->request->timeout, r->request->progress};
     lm_answers_free(&m->answers);
-    return log ? lm_outside_ask(&m->outside, &r->batch, &watch, &m->answers, err) : LM_FAIL_MEMORY(err);
+    return log ? lm_outside_ask(&m->outside, &r->batch, &watch, &m->answers, err)
+               : LM_FAIL_MEMORY(err);
 }
 
 static lm_status step(const run *r, const char *unit, size_t done) {
-    if (lm_progress_step(r->request->progress, unit, (int64_t)done, (int64_t)r->photos.layers->files.count))
+    if (lm_progress_step(r->request->progress, unit, (int64_t)done,
+                         (int64_t)r->photos.layers->files.count))
         return LM_OK;
     return LM_STOPPED;
 }

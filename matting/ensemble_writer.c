@@ -32,7 +32,8 @@ static lm_status take_over(lm_ensemble_writer *writer, lm_error *err) {
     }
     const json_t *list = json_object_get(old.manifest, "photographs");
     for (size_t i = 0; (value = json_array_get(list, i)); i++)
-        if (json_object_set(writer->entries, json_string_value(json_object_get(value, "matte")), value))
+        if (json_object_set(writer->entries, json_string_value(json_object_get(value, "matte")),
+                            value))
             return LM_FAIL_MEMORY(err);
     return LM_OK;
 }
@@ -165,8 +166,9 @@ lm_status lm_ensemble_writer_save(const lm_ensemble_writer *writer, lm_error *er
         if (json_array_append(list, entry))
             return LM_FAIL_MEMORY(err);
     }
-    json_auto_t *manifest = json_pack("{ss sO si sO}", "format", LM_ENSEMBLE_FORMAT, "settings",
-                                      writer->settings, "members", writer->members, "photographs", list);
+    json_auto_t *manifest =
+        json_pack("{ss sO si sO}", "format", LM_ENSEMBLE_FORMAT, "settings", writer->settings,
+                  "members", writer->members, "photographs", list);
     LM_TRY(lm_folder_create(writer->folder, err));
     return path ? lm_json_write(path, manifest, err) : LM_FAIL_MEMORY(err);
 }

@@ -153,3 +153,12 @@ lm_status lm_matte_errors_measure(const lm_image *matte, const lm_image *truth,
     errors->mse /= errors->pixels ? (double)errors->pixels : 1;
     return LM_OK;
 }
+
+lm_status lm_matte_read_sound(const char *path, lm_image *alpha, lm_error *err) {
+    LM_AUTO(lm_picture) picture = {0};
+    LM_TRY(lm_picture_read(path, &(lm_read_options){.data = true}, &picture, err));
+    const lm_status status = lm_matte_take_sound(&picture, alpha, err);
+    if (status)
+        lm_error_prefix(err, "%s", path);
+    return status;
+}

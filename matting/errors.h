@@ -13,6 +13,7 @@ typedef struct {
 /* lm_picture_take_matte, but it refuses floats that are far from 0 to 1 or not numbers: to mend
  * those would give a false score. */
 lm_status lm_matte_take_sound(lm_picture *picture, lm_image *alpha, lm_error *err) LM_CHECKED;
+lm_status lm_matte_read_sound(const char *path, lm_image *alpha, lm_error *err) LM_CHECKED;
 
 /* All have one channel, from 0 to 1, and one size. With a `trimap`, which may be NULL, only the
  * pixels count where that is neither 0 nor 1. */

@@ -1,104 +1,30 @@
 #include "matting/errors_folder.h"
 
-#include <string.h>
-
-#include "core/text.h"
+#include "matting/namesakes.h"
 #include "matting/trimap.h"
-#include "splits/inputs.h"
-#include "splits/names.h"
 #include "store/verify.h"
-
-typedef struct {
-    char *key;
-    const lm_input *input;
-    bool used;
-} entry;
-
-/* Files by key: the path below the folder, less its extension and letter case. */
-typedef struct {
-    const char *place;
-    lm_inputs files;
-    entry *entries;
-} side;
-
-static void side_free(side *s) {
-    for (size_t i = 0; s->entries && i < s->files.count; i++)
-        free(s->entries[i].key);
-    free(s->entries);
-    lm_inputs_free(&s->files);
-}
-
-static int compare_entries(const void *a, const void *b) {
-    return strcmp(((const entry *)a)->key, ((const entry *)b)->key);
-}
-
-/* Drops a last word that only says what all of the files are, as in anna_alpha.png. */
-static void drop_role(const side *s) {
-    static const char *const roles[] = {"alpha", "matte", "mask", "trimap", "gt", "pred", "pha"};
-    for (size_t r = 0; r < LM_COUNT(roles); r++) {
-        const size_t tail = strlen(roles[r]) + 1;
-        bool all = true;
-        for (size_t i = 0; all && i < s->files.count; i++) {
-            const char *key = s->entries[i].key;
-            all = strlen(key) > tail && lm_text_ends_with(key, roles[r]) &&
-                  strchr("._- ", key[strlen(key) - tail]);
-        }
-        for (size_t i = 0; all && i < s->files.count; i++)
-            s->entries[i].key[strlen(s->entries[i].key) - tail] = '\0';
-    }
-}
-
-static lm_status side_open(side *s, const char *place, lm_error *err) {
-    s->place = place;
-    const lm_status status = lm_inputs_find(place, &s->files, err);
-    if (status == LM_BAD_DATA && lm_path_is_folder(place))
-        lm_error_set(err, "%s: no pictures in it; name a folder of PNG, TIFF or EXR files", place);
-    LM_TRY(status);
-    if (!(s->entries = lm_alloc_zeroed(s->files.count, sizeof(entry))))
-        return LM_FAIL_MEMORY(err);
-    for (size_t i = 0; i < s->files.count; i++) {
-        const lm_input *input = &s->files.items[i];
-        const char *dot = strrchr(input->path, '.');
-        s->entries[i] =
-            (entry){strndup(input->path, dot ? (size_t)(dot - input->path) : SIZE_MAX), input};
-        if (!s->entries[i].key)
-            return LM_FAIL_MEMORY(err);
-        lm_names_fold(s->entries[i].key);
-    }
-    drop_role(s);
-    qsort(s->entries, s->files.count, sizeof(entry), compare_entries);
-    for (const entry *e = s->entries + 1; e < s->entries + s->files.count; e++)
-        if (compare_entries(e - 1, e) == 0)
-            return LM_FAIL(err, LM_BAD_DATA, "%s and %s have the same name; move or rename one",
-                           e[-1].input->file, e->input->file);
-    return LM_OK;
-}
-
-/* A file that was named by itself goes with a lone truth whatever its name. */
-static entry *side_find(const side *s, const side *truths, const entry *truth) {
-    if (truths->files.count == 1 && lm_picture_is_named(s->place) && !lm_path_is_folder(s->place))
-        return s->entries;
-    return bsearch(truth, s->entries, s->files.count, sizeof(entry), compare_entries);
-}
 
 typedef struct {
     const lm_input *predicted, *truth, *trimap;
     lm_matte_errors errors;
 } match;
 
-static lm_status join(const side sides[3], bool partial, match *matches, size_t *count,
+static lm_status join(const lm_namesakes sides[3], bool partial, match *matches, size_t *count,
                       lm_error *err) {
-    const side *predictions = &sides[0], *truths = &sides[1], *trimaps = &sides[2];
+    const lm_namesakes *predictions = &sides[0], *truths = &sides[1], *trimaps = &sides[2];
     const char *remedy = "give both one name, or add --partial to leave it out";
-    for (const entry *truth = truths->entries; truth < truths->entries + truths->files.count;
+    for (const lm_namesake *truth = truths->entries; truth < truths->entries + truths->files.count;
          truth++) {
-        entry *predicted = side_find(predictions, truths, truth);
+        lm_namesake *predicted =
+            lm_namesakes_find(predictions, truth->key, truths->files.count == 1);
         if (!predicted && !partial)
             return LM_FAIL(err, LM_BAD_DATA, "%s has no prediction in %s; %s", truth->input->file,
                            predictions->place, remedy);
         if (!predicted)
             continue;
-        const entry *trimap = trimaps->place ? side_find(trimaps, truths, truth) : NULL;
+        const lm_namesake *trimap =
+            trimaps->place ? lm_namesakes_find(trimaps, truth->key, truths->files.count == 1)
+                           : NULL;
         if (trimaps->place && !trimap)
             return LM_FAIL(err, LM_BAD_DATA, "%s has no trimap in %s; give both one name",
                            truth->input->file, trimaps->place);
@@ -114,15 +40,6 @@ static lm_status join(const side sides[3], bool partial, match *matches, size_t 
     return LM_OK;
 }
 
-static lm_status read_matte(const char *path, lm_image *alpha, lm_error *err) {
-    LM_AUTO(lm_picture) picture = {0};
-    LM_TRY(lm_picture_read(path, &(lm_read_options){.data = true}, &picture, err));
-    const lm_status status = lm_matte_take_sound(&picture, alpha, err);
-    if (status)
-        lm_error_prefix(err, "%s", path);
-    return status;
-}
-
 static lm_status check_size(const lm_input *input, const lm_image *image, const match *m,
                             const lm_image *truth, lm_error *err) {
     if (image->width == truth->width && image->height == truth->height)
@@ -134,8 +51,8 @@ static lm_status check_size(const lm_input *input, const lm_image *image, const 
 
 static lm_status measure(match *m, lm_error *err) {
     LM_AUTO(lm_image) predicted = {0}, truth = {0}, trimap = {0};
-    LM_TRY(read_matte(m->predicted->file, &predicted, err));
-    LM_TRY(read_matte(m->truth->file, &truth, err));
+    LM_TRY(lm_matte_read_sound(m->predicted->file, &predicted, err));
+    LM_TRY(lm_matte_read_sound(m->truth->file, &truth, err));
     LM_TRY(check_size(m->predicted, &predicted, m, &truth, err));
     if (m->trimap) {
         LM_TRY(lm_trimap_read(m->trimap->file, NULL, &trimap, err));
@@ -176,7 +93,7 @@ static lm_status measure_all(const lm_matte_scoring *scoring, match *matches, si
     return status;
 }
 
-static json_t *describe(const match *matches, size_t count, const side sides[3]) {
+static json_t *describe(const match *matches, size_t count, const lm_namesakes sides[3]) {
     json_t *rows = json_array();
     lm_matte_errors sums = {0};
     bool failed = false;
@@ -203,12 +120,12 @@ static json_t *describe(const match *matches, size_t count, const side sides[3])
 }
 
 lm_status lm_mattes_score(const lm_matte_scoring *scoring, json_t **report, lm_error *err) {
-    LM_AUTO(side) predictions = {0}, truths = {0}, trimaps = {0};
-    LM_TRY(side_open(&predictions, scoring->predicted, err));
-    LM_TRY(side_open(&truths, scoring->truth, err));
+    LM_AUTO(lm_namesakes) predictions = {0}, truths = {0}, trimaps = {0};
+    LM_TRY(lm_namesakes_open(scoring->predicted, NULL, &predictions, err));
+    LM_TRY(lm_namesakes_open(scoring->truth, NULL, &truths, err));
     if (scoring->trimaps)
-        LM_TRY(side_open(&trimaps, scoring->trimaps, err));
-    const side sides[] = {predictions, truths, trimaps};
+        LM_TRY(lm_namesakes_open(scoring->trimaps, NULL, &trimaps, err));
+    const lm_namesakes sides[] = {predictions, truths, trimaps};
     LM_AUTO_FREE match *matches = lm_alloc(truths.files.count, sizeof *matches);
     if (!matches)
         return LM_FAIL_MEMORY(err);

@@ -100,7 +100,9 @@ def test_jpeg_orientation_is_honoured(tmp_path):
         exif = b"Exif\0\0II*\0" + struct.pack("<IHHHIII", 8, 1, 0x112, 3, 1, tag, 0)
         jpeg = cv2.imencode(".jpg", stored)[1].tobytes()
         path = tmp_path / f"photos/{tag}.JPG"
-        path.write_bytes(jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + jpeg[2:])
+        path.write_bytes(
+            jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + jpeg[2:]
+        )
         assert np.abs(cv2.imread(str(path)) / 255 - upright / 255).mean() < 0.01
     ensemble(tmp_path / "photos", *red(), "-o", tmp_path / "out")
     for tag in range(1, 9):

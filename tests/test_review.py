@@ -54,7 +54,9 @@ def test_decisions_survive_a_reload_and_are_saved(out, tmp_path):
         browser.open(out / "review.html")
         for name, key in zip(order, "aRara", strict=True):
             assert browser.run(SHOWN) == name
-            widths = 'return Promise.all(all("img").map((i) => i.decode().then(() => i.naturalWidth)));'
+            widths = (
+                'return Promise.all(all("img").map((i) => i.decode().then(() => i.naturalWidth)));'
+            )
             assert browser.run(widths) == [80] * 4
             browser.press(key)
         browser.press("u", "u", "ArrowRight", "r", "ArrowLeft")
@@ -100,7 +102,9 @@ def test_the_panes_show_the_pictures_and_zoom_together(out, made, tmp_path):
         screen = cv2.imdecode(np.frombuffer(browser.screenshot(), np.uint8), cv2.IMREAD_COLOR)
         whole = np.array(browser.run(BOXES))
         image, matte, composite, spread = (
-            cv2.resize(screen[y : y + h, x : x + w] / 255, (80, 60), interpolation=cv2.INTER_AREA)[6:]
+            cv2.resize(screen[y : y + h, x : x + w] / 255, (80, 60), interpolation=cv2.INTER_AREA)[
+                6:
+            ]
             for x, y, w, h in whole[:, :4].round().astype(int)
         )
         alpha = load(out / entry["matte"])[6:]

@@ -15,8 +15,11 @@ typedef struct {
     int threads;
 } arguments;
 
-#define GUIDE_OPTION(key, layer, help_text) \
-    {LM_OPTION(key, TEXT, arguments, request.places[layer], NULL, help_text), .value_name = "PATH"}
+#define GUIDE_OPTION(key, layer, help_text)                                                        \
+    {                                                                                              \
+        LM_OPTION(key, TEXT, arguments, request.places[layer], NULL, help_text),                   \
+            .value_name = "PATH"                                                                   \
+    }
 
 static const lm_option options[] = {
     {LM_OPTION("photos", TEXT, arguments, request.places[LM_LAYER_IMAGE], NULL,
@@ -28,15 +31,18 @@ static const lm_option options[] = {
      .value_name = "MATTER"},
     GUIDE_OPTION("masks", LM_LAYER_MASK, "coarse masks of any size, named as the photographs"),
     GUIDE_OPTION("trimaps", LM_LAYER_TRIMAP, "trimaps, named as the photographs"),
-    GUIDE_OPTION("plates", LM_LAYER_PLATE, "clean plates, named as the photographs, or one for all"),
+    GUIDE_OPTION("plates", LM_LAYER_PLATE,
+                 "clean plates, named as the photographs, or one for all"),
     {LM_OPTION("scales", TEXT, arguments, scales, "1,0.75", "of the views"), .value_name = "LIST"},
-    {LM_OPTION("rotations", TEXT, arguments, rotations, "0,-8,8", "of the views, in degrees clockwise"),
+    {LM_OPTION("rotations", TEXT, arguments, rotations, "0,-8,8",
+               "of the views, in degrees clockwise"),
      .value_name = "LIST"},
     {LM_OPTION("no-mirror", FLAG, arguments, no_mirror, NULL, "leave out the mirrored views")},
     {LM_OPTION("trim", REAL, arguments, request.trim, LM_QUOTE(LM_ENSEMBLE_TRIM),
                "the share of members dropped at each end: 0 is the mean, 0.5 the median"),
      .max = 0.5},
-    {LM_OPTION("batch", INT, arguments, request.batch, "256", "photographs for one start of a command"),
+    {LM_OPTION("batch", INT, arguments, request.batch, "256",
+               "photographs for one start of a command"),
      .min = 1, .max = LM_MOST_BATCH},
     {LM_OPTION("timeout", REAL, arguments, request.timeout, "300",
                "seconds without a new matte after which a command is ended"),
@@ -47,7 +53,8 @@ static const lm_option options[] = {
     LM_THREADS_OPTION(arguments),
     {0}};
 
-static lm_status parse_steps(const char *key, const char *text, lm_view_steps *steps, lm_error *err) {
+static lm_status parse_steps(const char *key, const char *text, lm_view_steps *steps,
+                             lm_error *err) {
     const char *at = text + (*text == '[');
     while (steps->count < LM_MOST_VIEW_STEPS && lm_text_number(&at, &steps->items[steps->count])) {
         steps->count++;
@@ -79,11 +86,13 @@ static lm_status judge(const json_t *report, lm_error *err) {
             fprintf(stderr, "warning: '%s' lost views of %d photograph%s:%s\n", name, lost.count,
                     lm_plural(lost.count), lost.text);
         if (lost.count && !lm_tree_integer(matter, "answered"))
-            status = LM_FAIL(err, LM_BAD_DATA, "'%s' gave no matte; mend it, then add --resume", name);
+            status =
+                LM_FAIL(err, LM_BAD_DATA, "'%s' gave no matte; mend it, then add --resume", name);
     }
     const lm_roll failed = roll_of(json_object_get(report, "failed"), 0);
     if (failed.count)
-        return LM_FAIL(err, LM_BAD_DATA, "no matte for %d photograph%s; mend this, then add --resume:%s",
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "no matte for %d photograph%s; mend this, then add --resume:%s",
                        failed.count, lm_plural(failed.count), failed.text);
     return status;
 }
@@ -102,14 +111,17 @@ static lm_status run(const void *parsed, lm_error *err) {
     if (args->json)
         LM_TRY(lm_print_json(json_incref(report), err));
     else
-        printf("labelled  %lld\nkept      %lld\nmembers   %lld each\n", lm_tree_integer(report, "labelled"),
-               lm_tree_integer(report, "kept"), lm_tree_integer(report, "members"));
+        printf("labelled  %lld\nkept      %lld\nmembers   %lld each\n",
+               lm_tree_integer(report, "labelled"), lm_tree_integer(report, "kept"),
+               lm_tree_integer(report, "members"));
     return judge(report, err);
 }
 
-LM_COMMAND(.name = "matte ensemble",
-           .summary = "Label photographs with several matters, scales, rotations and mirrors.",
-           .details = "A command is started once for a batch, with no shell. It reads the pictures in "
-                      "{images},\nand writes a matte of the same name for each in {mattes}.",
-           .example = "lightmill matte ensemble photos --matter 'python net.py {images} {mattes}' -o labels",
-           .options = options, .arguments_size = sizeof(arguments), .run = run);
+LM_COMMAND(
+        .name = "matte ensemble",
+        .summary = "Label photographs with several matters, scales, rotations and mirrors.",
+        .details = "A command is started once for a batch, with no shell. It reads the pictures in "
+                   "{images},\nand writes a matte of the same name for each in {mattes}.",
+        .example =
+            "lightmill matte ensemble photos --matter 'python net.py {images} {mattes}' -o labels",
+        .options = options, .arguments_size = sizeof(arguments), .run = run);

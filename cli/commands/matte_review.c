@@ -28,12 +28,17 @@ static lm_status print(const arguments *args, const lm_pseudo_labels *labels, lm
         outdated += labels->items[i].outdated;
     }
     if (outdated)
-        fprintf(stderr, "note: %d of the decisions are on mattes that have changed since, and do not count\n", outdated);
+        fprintf(
+            stderr,
+            "note: %d of the decisions are on mattes that have changed since, and do not count\n",
+            outdated);
     LM_AUTO_FREE char *folder = lm_source_text(args->folder);
     if (args->json)
         return lm_print_json(json_pack("{ss+ si si si si}", "page", folder, "/" LM_REVIEW_PAGE,
-                                       "accepted", counts[LM_ACCEPTED], "rejected", counts[LM_REJECTED],
-                                       "undecided", counts[LM_UNDECIDED], "outdated", outdated), err);
+                                       "accepted", counts[LM_ACCEPTED], "rejected",
+                                       counts[LM_REJECTED], "undecided", counts[LM_UNDECIDED],
+                                       "outdated", outdated),
+                             err);
     printf("page       %s/" LM_REVIEW_PAGE "\naccepted   %d\nrejected   %d\nundecided  %d\n",
            args->folder, counts[LM_ACCEPTED], counts[LM_REJECTED], counts[LM_UNDECIDED]);
     return LM_OK;
@@ -45,12 +50,14 @@ static lm_status run(const void *parsed, lm_error *err) {
     LM_TRY(lm_pseudo_labels_read(args->folder, &labels, err));
     if (args->decisions)
         LM_TRY(lm_review_take(args->folder, args->decisions, &labels, err));
-    LM_TRY(lm_review_write(args->folder, &labels, lm_cpu_threads(args->threads), lm_terminal_progress(), err));
+    LM_TRY(lm_review_write(args->folder, &labels, lm_cpu_threads(args->threads),
+                           lm_terminal_progress(), err));
     return print(args, &labels, err);
 }
 
 LM_COMMAND(.name = "matte review",
            .summary = "Make a page on which to accept or reject an ensemble's mattes.",
-           .details = "Open DIR/" LM_REVIEW_PAGE " in a browser. Then give the table that it saves as --decisions.",
+           .details = "Open DIR/" LM_REVIEW_PAGE
+                      " in a browser. Then give the table that it saves as --decisions.",
            .example = "lightmill matte review labels --decisions ~/Downloads/decisions.csv",
            .options = options, .arguments_size = sizeof(arguments), .run = run);
