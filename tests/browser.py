@@ -54,7 +54,8 @@ class Browser:
     def receive(self):
         while b"\0" not in self.unread:
             assert select.select([self.pipe], [], [], 300)[0], "Chromium does not answer"
-            assert (more := self.pipe.recv(1 << 20)), "Chromium has ended"
+            more = self.pipe.recv(1 << 20)
+            assert more, "Chromium has ended"
             self.unread += more
         text, self.unread = self.unread.split(b"\0", 1)
         message = json.loads(text)

@@ -133,7 +133,7 @@ def test_the_panes_show_the_pictures_and_zoom_together(out, made, tmp_path):
     "text",
     [
         "name,decision\nanna.png,accept\nzoe.png,reject\n",
-        "\ufeffMy review\r\n\r\nDecision;Notes;File name\r\nAccepted;hair, ears;ANNA.png\r\n;;\r\nNO;;zoe",
+        "\ufeffReview\r\n\r\nDecision;Notes;File name\r\nAccepted;a, b;ANNA.png\r\n;;\r\nNO;;zoe",
         "Image\tDECISION\r photos/anna.png \t yes\rzoe.png\treject\ranna.png\taccept",
     ],
 )
