@@ -117,6 +117,25 @@ enum { LIGHTMILL_MAX_FIGURES = 46 };
 lightmill_status lightmill_score(const lightmill_pair *pair, const char *const *set,
                                  lightmill_figure figures[LIGHTMILL_MAX_FIGURES], int *count);
 
+/* The options of `lightmill matte ensemble`, for matters in this process. */
+typedef struct {
+    /* Sets `alpha` to matter number `matter`'s answer to a view, which is linear RGB. Its pixels
+     * must last until the next call. False stops the work. It runs on the caller's thread. */
+    bool (*answer)(void *context, int matter, const lightmill_image *view, lightmill_image *alpha);
+    void *context;
+    int matters;
+    const double *scales, *rotations; /* 1 to 16 of each */
+    int scale_count, rotation_count;
+    bool mirror;
+    double trim; /* 0 for the mean, up to 0.5 for the median */
+    int threads;
+} lightmill_ensemble;
+
+/* Of a linear RGB photograph, which is clipped to 0..1. Both results have one channel. */
+lightmill_status lightmill_matte_ensemble(const lightmill_image *image,
+                                          const lightmill_ensemble *how, lightmill_image *alpha,
+                                          lightmill_image *disagreement);
+
 /* A subject that is ready to be relit many times. Threads may share one. */
 typedef struct lightmill_capture lightmill_capture;
 

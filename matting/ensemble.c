@@ -71,7 +71,19 @@ static lm_sampling_line line_of(const double matrix[4], const lm_image *from, lm
                               matrix[0], matrix[2], to.width};
 }
 
+static void clip(const lm_image *image) {
+    const size_t count = lm_image_values(image);
+    float *values = image->pixels;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        float value = values[i] > 0 ? values[i] : 0;
+        values[i] = value < 1 ? value : 1;
+    }
+}
+
 lm_status lm_ensemble_shot_scale(lm_ensemble_shot *shot, int threads, lm_error *err) {
+    clip(&shot->layers[LM_LAYER_IMAGE]);
+    clip(&shot->layers[LM_LAYER_PLATE]);
     lm_status status = LM_OK;
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
     for (int i = 0; i < shot->views->scales.count * LM_LAYERS; i++) {

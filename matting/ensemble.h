@@ -31,14 +31,14 @@ double lm_ensemble_view_scale(const lm_ensemble_views *views, int view);
 /* What a matter may be shown. Colour is linear RGB, and the other two have one channel. */
 typedef enum { LM_LAYER_IMAGE, LM_LAYER_MASK, LM_LAYER_TRIMAP, LM_LAYER_PLATE, LM_LAYERS } lm_layer;
 
-/* Start it zeroed but for `views` and `layers`, which it owns. These are of one size and from 0 to
- * 1, and any but the image may be empty. */
+/* Start it zeroed but for `views` and `layers`, which it owns. These are of one size, and any but
+ * the image may be empty. */
 typedef struct {
     const lm_ensemble_views *views;
     lm_image layers[LM_LAYERS], scaled[LM_MOST_VIEW_STEPS][LM_LAYERS];
 } lm_ensemble_shot;
 
-/* Call it once, before any view is shown. */
+/* Call it once, before any view is shown. It clips colour to 0..1. */
 lm_status lm_ensemble_shot_scale(lm_ensemble_shot *shot, int threads, lm_error *err) LM_CHECKED;
 /* Creates one view of a layer, from any thread. A rotated view grows to hold the whole photograph,
  * which is reflected into its corners. */

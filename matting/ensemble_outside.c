@@ -34,6 +34,9 @@ lm_status lm_outside_parse(const char *line, lm_outside *matter, lm_error *err) 
     for (const char *at = line; *at; at++)
         for (int layer = 0; layer < LM_LAYERS; layer++)
             matter->layers |= (unsigned)(marked(at) == lm_layer_folders[layer]) << layer;
+    if (strstr(line, "{mattes}") && !matter->layers)
+        return LM_FAIL(err, LM_BAD_USAGE, "%s: it names {mattes}, so say where {images} goes too",
+                       line);
     if (strstr(line, "{mattes}"))
         return LM_OK;
     if (matter->layers & 1 << LM_LAYER_IMAGE)

@@ -71,23 +71,12 @@ lm_status lm_ensemble_photos_hash(const lm_ensemble_photos *photos, size_t index
     return lm_file_hash(photos->layers->entries[index].input->file, image, err);
 }
 
-static void clip(const lm_image *image) {
-    const size_t count = lm_image_values(image);
-    float *values = image->pixels;
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
-        float value = values[i] > 0 ? values[i] : 0;
-        values[i] = value < 1 ? value : 1;
-    }
-}
-
 static lm_status decode_colour(const lm_bytes *bytes, const char *path, int threads,
                                lm_image *image, lm_error *err) {
     LM_AUTO(lm_picture) picture = {0};
     LM_TRY(lm_picture_decode(bytes, path, &(lm_read_options){.rgb = true, .threads = threads},
                              &picture, err));
     *image = lm_image_take(&picture.image);
-    clip(image);
     return LM_OK;
 }
 

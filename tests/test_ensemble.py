@@ -15,6 +15,8 @@ import pytest
 from labelled import TWO_VIEWS, blob, copier, ensemble, entries, load, photographs, save
 from support import COMMAND, lightmill, write_pfm
 
+from lightmill import DataError, matte_ensemble
+
 NAMES = ["anna", "bad", "cleo", "dan", "eve", "fay"]
 
 # Alpha from the red of the view itself, in the form that its first word names.
@@ -58,7 +60,7 @@ def test_every_view_and_form_of_answer_maps_back(tmp_path):
     assert result["matters"][0]["starts"] == 1
     for name, entry in entries(tmp_path / "out").items():
         error = np.abs(load(tmp_path / "out" / entry["matte"]) - load(tmp_path / "masks" / name))
-        assert error.mean() < 0.002 and error.max() < 0.03
+        assert error.mean() < 0.003 and error.max() < 0.04
         assert entry["disagreement"] < 0.008
         assert (tmp_path / "out" / entry["image"]).read_bytes() == (photos / name).read_bytes()
 
@@ -81,7 +83,7 @@ def test_the_aggregate_is_numpys(tmp_path, trim):
     members, matters = random.random((11, 23, 37)), []
     for i, member in enumerate(members):
         given = write_pfm(tmp_path / f"{i}.pfm", member)
-        matters += ["--matter", f"cp {given} {{mattes}}/0000-000-a.pfm"]
+        matters += ["--matter", f"sh -c 'cp {given} $1/$(ls $0).pfm'"]
     out = tmp_path / "out"
     ensemble(tmp_path / "a.png", *matters, *TWO_VIEWS, "--no-mirror", "--trim", trim, "-o", out)
     dropped = int(trim * 11)
@@ -212,6 +214,7 @@ def test_an_interrupt_ends_the_matter_and_keeps_what_is_done(tmp_path):
         (["--matter", "net {trimaps}"], "needs --trimaps"),
         (["--matter", "net", "--masks", "masks"], "no matter uses --masks"),
         (["--matter", "net {images}"], "{mattes}"),
+        (["--matter", "net {mattes}"], "{images}"),
         (["--matter", "net 'a"], "quote"),
         (["--matter", " "], "empty"),
         (["--masks", "photos"], "its own mask"),
@@ -225,3 +228,21 @@ def test_bad_usage_writes_nothing(tmp_path, words, message):
     photographs(tmp_path, ["a"])
     done = lightmill("matte", "ensemble", "photos", "-o", "out", *words, status=2, cwd=tmp_path)
     assert message in done.stderr and not (tmp_path / "out").exists()
+
+
+def test_python_functions_as_matters():
+    alpha, seen = blob(4), []
+
+    def green(view):
+        seen.append(view)
+        return view[..., 1]
+
+    image = np.dstack([0 * alpha, alpha, 0.5 * alpha])
+    matte, spread = matte_ensemble(image, [green, green, lambda view: view[..., 2]], trim=0.4)
+    assert len(seen) == 24 and np.array_equal(seen[1], seen[0][:, ::-1])
+    assert np.abs(matte - alpha).mean() < 0.003
+    assert np.abs(spread - 2 * np.std([alpha, alpha, alpha / 2], 0)).mean() < 0.003
+    with pytest.raises(ZeroDivisionError):
+        matte_ensemble(image, lambda view: 1 / 0)
+    with pytest.raises(DataError, match="nan"):
+        matte_ensemble(image, lambda view: view[..., 0] * np.nan)

@@ -2,6 +2,7 @@
 
 from ._library import version as __version__
 from .corpus import Corpus
+from .ensembles import matte_ensemble
 from .errors import DataError, Error, ResourceError, UsageError
 from .fields import Batch, Field, Sample
 from .images import convert, crop, read_image, write_image
@@ -30,6 +31,7 @@ __all__ = [
     "angular_error",
     "convert",
     "crop",
+    "matte_ensemble",
     "matte_layers",
     "matte_score",
     "matte_trimap",
