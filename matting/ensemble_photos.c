@@ -140,6 +140,8 @@ lm_layer lm_own_matter(const char *name) {
 
 lm_status lm_own_matter_answer(lm_layer matter, const lm_ensemble_photo *photo, int view,
                                lm_image *alpha, lm_error *err) {
+    if (matter == LM_LAYER_PLATE)
+        return LM_FAIL(err, LM_BAD_USAGE, "only a command takes plates; put {plates} in one");
     LM_AUTO(lm_image) image = {0}, guide = {0};
     LM_TRY(lm_ensemble_shot_show(&photo->shot, view, LM_LAYER_IMAGE, &image, err));
     LM_TRY(lm_ensemble_shot_show(&photo->shot, view, matter, &guide, err));

@@ -46,7 +46,7 @@ def matte_ensemble(
     trim: float = 0.25,
     threads: int | None = None,
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """The matte of a linear RGB image and its disagreement map, as `lightmill matte ensemble` makes.
+    """A linear RGB image's matte and disagreement, as `lightmill matte ensemble` makes them.
 
     A matter is called with each view, as linear RGB from 0 to 1, and gives its alpha as floats.
     What it raises is passed on.
