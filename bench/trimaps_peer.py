@@ -31,11 +31,12 @@ def score(*paths: Path) -> list[float]:
         _, labels, stats, _ = cv2.connectedComponentsWithStats(passes, connectivity=4)
         level += (level == tenths - 1) & (labels == 1 + np.argmax(stats[1:, cv2.CC_STAT_AREA]))
     rises = [alpha - level * np.float32(0.1) for alpha in (matte, truth)]
+    ours, theirs = (rise * (rise >= 0.15) for rise in rises)
     return [
         cv2.norm(matte, truth, cv2.NORM_L1) / 1000,
         cv2.norm(matte, truth, cv2.NORM_L2SQR) / truth.size,
         cv2.norm(slope(matte), slope(truth), cv2.NORM_L2SQR) / 1000,
-        cv2.norm(*(rise * (rise >= 0.15) for rise in rises), cv2.NORM_L1) / 1000,
+        cv2.norm(ours, theirs, cv2.NORM_L1) / 1000,
     ]
 
 

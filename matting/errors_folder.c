@@ -32,7 +32,7 @@ static lm_status join(const lm_namesakes sides[3], bool partial, match *matches,
         matches[(*count)++] =
             (match){predicted->input, truth->input, trimap ? trimap->input : NULL};
     }
-    for (size_t i = 0; i < predictions->files.count; i++)
+    for (size_t i = 0; predictions->entries && i < predictions->files.count; i++)
         if (!predictions->entries[i].used && (!partial || !*count))
             return LM_FAIL(err, LM_BAD_DATA, "%s has no truth in %s; %s",
                            predictions->entries[i].input->file, truths->place,

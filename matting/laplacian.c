@@ -4,6 +4,9 @@
 
 #include "matting/trimap.h"
 
+/* About 13 GiB. */
+enum { MOST_UNKNOWN = 64000000 };
+
 static unsigned unknown_lanes(const lm_image *trimap, int x, int y) {
     const float *values = lm_image_at(trimap, x, y);
     const int count = trimap->width - x < LM_SPAN ? trimap->width - x : LM_SPAN;
@@ -48,6 +51,11 @@ lm_status lm_laplacian_create(lm_laplacian *matrix, const lm_closed_form_problem
     const lm_stripes *stripes = &matrix->stripes;
     LM_TRY(lm_stripes_create(&matrix->stripes, image->height, threads, err));
     LM_TRY(find_spans(matrix, problem->trimap, err));
+    if (matrix->unknown > MOST_UNKNOWN)
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%zu pixels are unknown, and the limit is %d; mark more as known, or "
+                       "reduce the image",
+                       matrix->unknown, MOST_UNKNOWN);
     matrix->rows = lm_alloc(lm_stripes_items(stripes), sizeof *matrix->rows);
     matrix->inverses = lm_alloc(lm_stripes_items(stripes), sizeof *matrix->inverses);
     matrix->plane = lm_alloc_zeroed(plane_values(matrix), sizeof(float));
