@@ -52,41 +52,13 @@ static lm_status check(const lm_image *image, const lm_image *matte,
     return LM_OK;
 }
 
-/* Whatever the smooth colours leave of a pixel is shared out by least squares. */
-static void separate_row(const lm_image *image, const lm_image *alpha, const lm_image smooth[2],
-                         int y, float *out) {
-    const float *seen = lm_image_row(image, y), *cover = lm_image_row(alpha, y);
-    int row = (int)((y + 0.5) * smooth->height / image->height);
-    for (int x = 0; x < image->width; x++, seen += 3, out += 3) {
-        float a = cover[x], b = 1 - a;
-        for (int c = 0; c < 3; c++)
-            out[c] = a * seen[c];
-        if (a == 0 || a == 1)
-            continue;
-        int column = (int)((x + 0.5) * smooth->width / image->width);
-        const float *front = lm_image_at(&smooth[0], column, row);
-        const float *back = lm_image_at(&smooth[1], column, row);
-        for (int c = 0; c < 3; c++) {
-            float left = seen[c] - a * front[c] - b * back[c];
-            float own = a * (front[c] + left * a / (a * a + b * b));
-            out[c] = LM_CLAMP(own, LM_MIN(seen[c], 0), LM_MAX(seen[c], 0));
-        }
-    }
-}
-
-/* Creates the subject's colour times alpha. The rest of the image is the background's. */
-static lm_status separate(const lm_image *image, const lm_image *alpha, int threads,
-                          lm_image *subject, lm_error *err) {
+static lm_status find_colours(const lm_image *image, const lm_image *alpha, int threads,
+                              lm_image *front, lm_image *back, lm_error *err) {
     lm_size size = lm_size_within((lm_size){image->width, image->height}, COLOUR_SIDE);
-    LM_AUTO(lm_image) small = {0}, small_alpha = {0}, front = {0}, back = {0};
+    LM_AUTO(lm_image) small = {0}, small_alpha = {0};
     LM_TRY(lm_resize(image, size, &small, err));
     LM_TRY(lm_resize(alpha, size, &small_alpha, err));
-    LM_TRY(lm_foreground_estimate(&small, &small_alpha, threads, &front, &back, err));
-    LM_TRY(lm_image_create(subject, image->width, image->height, 3, err));
-#pragma omp parallel for num_threads(threads)
-    for (int y = 0; y < image->height; y++)
-        separate_row(image, alpha, (lm_image[]){front, back}, y, lm_image_row(subject, y));
-    return LM_OK;
+    return lm_foreground_estimate(&small, &small_alpha, threads, front, back, err);
 }
 
 /* Leaves `fitted` empty if the matte serves as it is. */
@@ -104,7 +76,7 @@ lm_status lm_bokeh(const lm_image *image, const lm_image *matte, const lm_bokeh_
                    lm_image *out, lm_bokeh_report *report, lm_error *err) {
     *report = (lm_bokeh_report){0};
     LM_TRY(check(image, matte, request, err));
-    LM_AUTO(lm_image) fitted = {0}, defocus = {0}, subject = {0};
+    LM_AUTO(lm_image) fitted = {0}, defocus = {0}, front = {0}, back = {0}, blurred = {0};
     LM_TRY(fit(matte, image, &fitted, err));
     const lm_image *alpha = fitted.pixels ? &fitted : matte;
     if (request->depth)
@@ -116,10 +88,12 @@ lm_status lm_bokeh(const lm_image *image, const lm_image *matte, const lm_bokeh_
     if (!near)
         return LM_FAIL_MEMORY(err);
     int threads = LM_MAX(request->threads, 1);
-    LM_TRY(separate(image, alpha, threads, &subject, err));
-    lm_bokeh_scene scene = {image,           alpha,  near, request->depth ? &defocus : NULL,
+    LM_TRY(find_colours(image, alpha, threads, &front, &back, err));
+    LM_TRY(lm_image_create(&blurred, image->width, image->height, 3, err));
+    lm_bokeh_scene scene = {image,           alpha,  &front,
+                            &back,           near,   request->depth ? &defocus : NULL,
                             request->radius, threads};
-    LM_TRY(lm_bokeh_layers(&scene, &subject, &report->layers, err));
-    *out = lm_image_take(&subject);
+    LM_TRY(lm_bokeh_layers(&scene, &blurred, &report->layers, err));
+    *out = lm_image_take(&blurred);
     return LM_OK;
 }

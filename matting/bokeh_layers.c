@@ -12,7 +12,8 @@
 /* What a pixel counts for that may hold some of the subject: it decides only where no other can. */
 #define DOUBT 0.003f
 
-enum { MOST_LAYERS = 80, COLOURS = 3, WEIGHT = COLOURS, BEHIND, PLANES };
+enum { MOST_LAYERS = 80, LARGE = 4000000 };
+enum { COLOURS = 3, WEIGHT = COLOURS, BEHIND, PLANES };
 
 typedef struct {
     int left, top, right, bottom;
@@ -27,19 +28,43 @@ typedef struct {
 /* One layer at work, at the size at which it is blurred. */
 typedef struct {
     const lm_bokeh_scene *scene;
-    lm_image *subject;
+    lm_image *out;
     lm_image
         *sums; /* for each row, planes of colour and of cover; NULL if this is the only layer */
     layer layer;
     int step, planes;
     lm_size full, small;
     lm_disc disc;
-    float *memory; /* the planes, each within a margin of zeros */
-    size_t stride, plane;
 } pass;
 
-static float *small_row(const pass *p, int plane, int y) {
-    return p->memory + plane * p->plane + (y + p->disc.reach) * p->stride + p->disc.reach;
+/* The rows of a layer that one thread is blurring, each plane within a margin of zeros. */
+typedef struct {
+    const pass *pass;
+    lm_zoom reducer, enlarger;
+    float *memory;
+    size_t stride, plane;
+    int rows, first, end; /* there is room for `rows`, and it holds `first` to `end` - 1 */
+} window;
+
+static void window_free(window *w) {
+    lm_zoom_free(&w->reducer);
+    lm_zoom_free(&w->enlarger);
+    free(w->memory);
+}
+
+/* The subject's colour times alpha. What the smooth colours leave is shared out by least squares.
+ */
+static void find_own(const lm_bokeh_scene *scene, int x, int y, float own[3]) {
+    const lm_image *image = scene->image;
+    int column = (int)((2 * x + 1.f) * (float)scene->front->width / (float)(2 * image->width));
+    int row = (int)((2 * y + 1.f) * (float)scene->front->height / (float)(2 * image->height));
+    const float *seen = lm_image_at(image, x, y), *front = lm_image_at(scene->front, column, row),
+                *back = lm_image_at(scene->back, column, row);
+    float a = *lm_image_at(scene->alpha, x, y), b = 1 - a, share = a / (a * a + b * b);
+    for (int c = 0; c < COLOURS; c++) {
+        float guess = a * (front[c] + (seen[c] - a * front[c] - b * back[c]) * share);
+        own[c] = LM_CLAMP(guess, LM_MIN(seen[c], 0), LM_MAX(seen[c], 0));
+    }
 }
 
 static void weigh_row(const pass *p, size_t at, float *restrict trust, float *restrict behind) {
@@ -69,51 +94,73 @@ static void weigh_row(const pass *p, size_t at, float *restrict trust, float *re
 
 static void read_layer(const void *context, int y, float *const *planes) {
     const pass *p = context;
-    const lm_image *image = p->scene->image;
-    size_t at = (size_t)(p->layer.area.top + y) * image->width + p->layer.area.left;
-    const float *seen = image->pixels + 3 * at, *front = p->subject->pixels + 3 * at;
-    const float *alpha = p->scene->alpha->pixels + at;
+    box area = p->layer.area;
+    size_t at = (size_t)(area.top + y) * p->out->width + area.left;
+    const float *seen = p->scene->image->pixels + 3 * at, *alpha = p->scene->alpha->pixels + at;
     float *weight = planes[WEIGHT], *red = planes[0], *green = planes[1], *blue = planes[2];
     weigh_row(p, at, weight, p->sums ? planes[BEHIND] : NULL);
-    for (int x = 0; x < p->full.width; x++, seen += 3, front += 3) {
-        float trust = weight[x];
-        red[x] = trust * (seen[0] - front[0]);
-        green[x] = trust * (seen[1] - front[1]);
-        blue[x] = trust * (seen[2] - front[2]);
+    for (int x = 0; x < p->full.width; x++, seen += 3) {
+        float trust = alpha[x] < 1 ? weight[x] : 0, own[3] = {0};
+        if (alpha[x] > 0 && trust > 0)
+            find_own(p->scene, area.left + x, area.top + y, own);
+        red[x] = trust * (seen[0] - own[0]);
+        green[x] = trust * (seen[1] - own[1]);
+        blue[x] = trust * (seen[2] - own[2]);
         weight[x] = trust * (1 - alpha[x]);
     }
 }
 
-static lm_status reduce(const pass *p, int first, int end, lm_error *err) {
-    LM_AUTO(lm_zoom) zoom = {0};
-    lm_stretch by = {1.0 / p->step};
-    LM_TRY(lm_zoom_start(&zoom, &(lm_zoom_job){p->full, p->small, by, by, p->planes, read_layer, p},
-                         err));
-    for (int y = first; y < end; y++) {
-        float *const *row = lm_zoom_row(&zoom, y);
-        for (int c = 0; c < p->planes; c++)
-            memcpy(small_row(p, c, y), row[c], p->small.width * sizeof(float));
+static float *window_row(const window *w, int plane, int y) {
+    return w->memory + plane * w->plane + (y - w->first) * w->stride + w->pass->disc.reach;
+}
+
+/* Brings in the rows from `first` to `end` - 1. Neither ever falls. */
+static void slide(window *w, int first, int end) {
+    const pass *p = w->pass;
+    if (end - w->first > w->rows || first > w->end) {
+        w->end = LM_MAX(w->end, first);
+        for (int c = 0; c < p->planes && w->end > first; c++)
+            memmove(window_row(w, c, w->first), window_row(w, c, first),
+                    (w->end - first) * w->stride * sizeof(float));
+        w->first = first;
     }
-    return LM_OK;
+    for (size_t bytes = p->small.width * sizeof(float); w->end < end; w->end++) {
+        bool inside = w->end >= 0 && w->end < p->small.height;
+        float *const *row = inside ? lm_zoom_row(&w->reducer, w->end) : NULL;
+        for (int c = 0; c < p->planes; c++)
+            if (row)
+                memcpy(window_row(w, c, w->end), row[c], bytes);
+            else
+                memset(window_row(w, c, w->end), 0, bytes);
+    }
 }
 
 static void read_blurred(const void *context, int y, float *const *planes) {
-    const pass *p = context;
+    window *w = (window *)context;
+    const pass *p = w->pass;
+    slide(w, y - p->disc.reach, y + p->disc.reach + 1);
     for (int c = 0; c < p->planes; c++)
-        lm_disc_row(&p->disc, (lm_disc_input){small_row(p, c, y), (ptrdiff_t)p->stride, 1},
+        lm_disc_row(&p->disc, (lm_disc_input){window_row(w, c, y), (ptrdiff_t)w->stride, 1},
                     p->small.width, planes[c]);
 }
 
-/* `planes` are colour times weight, and weight. */
+/* `planes` are the background's colour times weight, and weight. */
 static void put_behind(const pass *p, int y, float *const *planes) {
-    const float *alpha = lm_image_row(p->scene->alpha, y);
-    float *out = lm_image_row(p->subject, y);
-    for (int x = 0; x < p->subject->width; x++, out += 3)
-        if (alpha[x] < 1 && planes[WEIGHT][x] > 0) {
-            float share = (1 - alpha[x]) / planes[WEIGHT][x];
-            for (int c = 0; c < COLOURS; c++)
-                out[c] += share * planes[c][x];
+    const float *alpha = lm_image_row(p->scene->alpha, y), *seen = lm_image_row(p->scene->image, y);
+    const float *weight = planes[WEIGHT], *red = planes[0], *green = planes[1], *blue = planes[2];
+    float *out = lm_image_row(p->out, y);
+    for (int x = 0; x < p->out->width; x++, out += 3) {
+        if (alpha[x] == 1 || !(weight[x] > 0)) {
+            memcpy(out, seen + 3 * x, sizeof(float[3]));
+            continue;
         }
+        float own[3] = {0}, share = (1 - alpha[x]) / weight[x];
+        if (alpha[x] > 0)
+            find_own(p->scene, x, y, own);
+        out[0] = own[0] + share * red[x];
+        out[1] = own[1] + share * green[x];
+        out[2] = own[2] + share * blue[x];
+    }
 }
 
 static float *sum_row(const pass *p, int plane, int y) {
@@ -132,12 +179,20 @@ static void lay_over(const pass *p, int y, float *const *planes) {
 }
 
 static lm_status blur(const pass *p, int first, int end, lm_error *err) {
-    LM_AUTO(lm_zoom) zoom = {0};
-    lm_stretch by = {p->step};
-    LM_TRY(lm_zoom_start(
-        &zoom, &(lm_zoom_job){p->small, p->full, by, by, p->planes, read_blurred, p}, err));
+    int reach = p->disc.reach;
+    LM_AUTO(window) w = {p, .rows = 4 * reach + 8, .first = -reach, .end = -reach};
+    /* Rows that are a power of two apart would compete for one place in the cache. */
+    w.stride = ((size_t)(p->small.width + 2 * reach + 15) / 16 | 1) * 16;
+    w.plane = w.stride * w.rows;
+    if (!(w.memory = lm_alloc_zeroed(p->planes * w.plane + LM_SLACK, sizeof(float))))
+        return LM_FAIL_MEMORY(err);
+    lm_stretch down = {1.0 / p->step}, up = {p->step};
+    lm_zoom_job reduce = {p->full, p->small, down, down, p->planes, read_layer, p};
+    lm_zoom_job enlarge = {p->small, p->full, up, up, p->planes, read_blurred, &w};
+    LM_TRY(lm_zoom_start(&w.reducer, &reduce, err));
+    LM_TRY(lm_zoom_start(&w.enlarger, &enlarge, err));
     for (int y = first; y < end; y++)
-        (p->sums ? lay_over : put_behind)(p, p->layer.area.top + y, lm_zoom_row(&zoom, y));
+        (p->sums ? lay_over : put_behind)(p, p->layer.area.top + y, lm_zoom_row(&w.enlarger, y));
     return LM_OK;
 }
 
@@ -162,12 +217,14 @@ static lm_status in_bands(band_work *work, const pass *p, int rows, lm_error *er
     return failed ? LM_FAIL_MEMORY(err) : LM_OK;
 }
 
-static lm_status add_layer(pass *p, layer l, size_t *capacity, lm_error *err) {
+static lm_status add_layer(pass *p, layer l, lm_error *err) {
     const lm_image *image = p->scene->image;
     double radius = fabsf(l.radius);
-    /* A rim that is shared between layers is soft anyway. */
+    /* A softer rim does not show in a large picture, or where it is shared between layers. */
     bool outermost = isinf(l.nearer) || isinf(l.farther);
-    double largest = LM_DISC_MOST_RADIUS / (outermost ? 1.0 : 3.0);
+    double largest = LM_DISC_MOST_RADIUS / (!outermost                     ? 3.0
+                                            : lm_image_area(image) > LARGE ? 2
+                                                                           : 1);
     p->step = LM_MAX((int)ceil(radius / largest), 1);
     lm_disc_shape(radius / p->step, &p->disc);
     /* A layer spreads by its radius, and what it covers there is blurred too. */
@@ -178,13 +235,6 @@ static lm_status add_layer(pass *p, layer l, size_t *capacity, lm_error *err) {
     p->layer = l;
     p->full = (lm_size){l.area.right - l.area.left, l.area.bottom - l.area.top};
     p->small = (lm_size){(p->full.width - 1) / p->step + 1, (p->full.height - 1) / p->step + 1};
-    /* Rows that are a power of two apart would compete for one place in the cache. */
-    p->stride = ((size_t)(p->small.width + 2 * p->disc.reach + 15) / 16 | 1) * 16;
-    p->plane = p->stride * (p->small.height + 2 * p->disc.reach);
-    size_t floats = p->planes * p->plane + LM_SLACK;
-    LM_TRY(lm_reserve(&p->memory, capacity, floats, sizeof(float), err));
-    memset(p->memory, 0, floats * sizeof(float));
-    LM_TRY(in_bands(reduce, p, p->small.height, err));
     return in_bands(blur, p, p->full.height, err);
 }
 
@@ -229,21 +279,15 @@ static void bound_layers(const lm_bokeh_scene *scene, layer *layers, int count) 
         }
 }
 
-static void pass_free(pass *p) {
-    free(p->memory);
-}
-
-lm_status lm_bokeh_layers(const lm_bokeh_scene *scene, lm_image *subject, int *count,
-                          lm_error *err) {
+lm_status lm_bokeh_layers(const lm_bokeh_scene *scene, lm_image *out, int *count, lm_error *err) {
     layer layers[MOST_LAYERS] = {{(float)scene->radius, INFINITY, -INFINITY}};
-    LM_AUTO(pass) p = {scene, subject, .planes = WEIGHT + 1};
-    size_t capacity = 0;
+    pass p = {scene, out, .planes = WEIGHT + 1};
     *count = scene->defocus ? choose_layers(scene->defocus, layers) : 1;
     if (*count == 1) {
-        layers[0].area = (box){0, 0, subject->width, subject->height};
-        return add_layer(&p, layers[0], &capacity, err);
+        layers[0].area = (box){0, 0, out->width, out->height};
+        return add_layer(&p, layers[0], err);
     }
-    LM_AUTO(lm_image) sums = {subject->width, subject->height, WEIGHT + 1};
+    LM_AUTO(lm_image) sums = {out->width, out->height, WEIGHT + 1};
     if (!(sums.pixels = lm_alloc_zeroed(lm_image_values(&sums), sizeof(float))))
         return LM_FAIL_MEMORY(err);
     p.sums = &sums;
@@ -251,6 +295,6 @@ lm_status lm_bokeh_layers(const lm_bokeh_scene *scene, lm_image *subject, int *c
     bound_layers(scene, layers, *count);
     for (int i = 0; i < *count; i++)
         if (layers[i].area.bottom)
-            LM_TRY(add_layer(&p, layers[i], &capacity, err));
-    return in_bands(finish, &p, subject->height, err);
+            LM_TRY(add_layer(&p, layers[i], err));
+    return in_bands(finish, &p, out->height, err);
 }

@@ -6,17 +6,17 @@
 
 #include "core/image.h"
 
-/* All of one size. */
 typedef struct {
     const lm_image *image, *alpha;
-    const uint8_t *near;     /* 1 where the subject may reach past its matte */
-    const lm_image *defocus; /* signed radii, or NULL for `radius` everywhere */
+    const lm_image *front, *back; /* the colours that edges mix; these two alone may be smaller */
+    const uint8_t *near;          /* 1 where the subject may reach past its matte */
+    const lm_image *defocus;      /* signed radii, or NULL for `radius` everywhere */
     double radius;
     int threads;
 } lm_bokeh_scene;
 
-/* `subject` holds its colour times alpha, and gets the blurred background behind it. */
-lm_status lm_bokeh_layers(const lm_bokeh_scene *scene, lm_image *subject, int *layers,
+/* Fills `out` with the subject over its blurred background. */
+lm_status lm_bokeh_layers(const lm_bokeh_scene *scene, lm_image *out, int *layers,
                           lm_error *err) LM_CHECKED;
 
 #endif
