@@ -204,6 +204,19 @@ lightmill_status lightmill_matte_score(const lightmill_image *matte, const light
                                        const lightmill_image *trimap,
                                        lightmill_matte_errors *errors);
 
+/* The options of `lightmill bokeh`. */
+typedef struct {
+    double radius;                /* pixels; -1 for 2% of the long side */
+    const lightmill_image *depth; /* may be NULL */
+    const char *depth_kind;       /* "distance" or "inverse"; NULL for auto */
+    double focus;                 /* 0 for the subject's depth */
+    int threads;
+} lightmill_lens;
+
+/* `image` is RGB. `matte` and the depth are one channel, and may have other sizes. */
+lightmill_status lightmill_bokeh(const lightmill_image *image, const lightmill_image *matte,
+                                 const lightmill_lens *lens, lightmill_image *blurred);
+
 /* `config` is a path or a built-in config's name. Lists of texts end with NULL, and a list may
  * itself be NULL; each of `set` is "key=value". Both results are shares of 1. */
 lightmill_status lightmill_coverage(const char *config, const char *const *set, double *solid_angle,

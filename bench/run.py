@@ -7,9 +7,11 @@ from pathlib import Path
 
 os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
 
+import blur
 import clusters
 import lighting
 import matting
+import photos
 import pictures
 import relighting
 import scale
@@ -26,6 +28,8 @@ PARTS = {
     "relighting": relighting.relighting,
     "matting": matting.ratio,
     "trimaps": trimaps.trimaps,
+    "bokeh": blur.bokeh,
+    "photos": photos.corpus,
     "scale": scale.scale,
     "scenes": scenes.grouping,
     "dry-run": clusters.dry_runs,

@@ -25,10 +25,15 @@ static lm_status check_shape(const lm_image *image, const lm_image *map, const c
 }
 
 static bool is_within(const lm_image *image, float least, float most) {
-    int outside = 0;
-#pragma omp simd reduction(| : outside)
-    for (size_t i = 0; i < lm_image_values(image); i++)
-        outside |= !(image->pixels[i] >= least) | !(image->pixels[i] <= most);
+    int outside = 0, length = image->width * image->channels;
+    for (int y = 0; y < image->height && !outside; y++) {
+        const float *row = lm_image_row(image, y);
+        int inside = 0;
+#pragma omp simd reduction(+ : inside)
+        for (int i = 0; i < length; i++)
+            inside += (row[i] >= least) & (row[i] <= most);
+        outside = length - inside;
+    }
     return !outside;
 }
 
@@ -41,6 +46,8 @@ static lm_status check(const lm_image *image, const lm_image *matte,
                        LM_BOKEH_MOST_RADIUS);
     if (!(request->focus >= 0 && isfinite(request->focus)))
         return LM_FAIL(err, LM_BAD_USAGE, "the focus must be a depth above 0");
+    if (!request->depth && (request->focus > 0 || request->kind != LM_DEPTH_AUTO))
+        return LM_FAIL(err, LM_BAD_USAGE, "a focus or a kind of depth needs a depth map");
     LM_TRY(check_shape(image, matte, "matte", err));
     if (request->depth)
         LM_TRY(check_shape(image, request->depth, "depth", err));
@@ -72,9 +79,12 @@ static lm_status fit(const lm_image *matte, const lm_image *image, lm_image *fit
     return LM_OK;
 }
 
-lm_status lm_bokeh(const lm_image *image, const lm_image *matte, const lm_bokeh_request *request,
+lm_status lm_bokeh(const lm_image *image, const lm_image *matte, const lm_bokeh_request *given,
                    lm_image *out, lm_bokeh_report *report, lm_error *err) {
-    *report = (lm_bokeh_report){0};
+    lm_bokeh_request settled = *given, *request = &settled;
+    if (request->radius == -1)
+        request->radius = LM_MAX(image->width, image->height) / 50.0;
+    *report = (lm_bokeh_report){.radius = request->radius};
     LM_TRY(check(image, matte, request, err));
     LM_AUTO(lm_image) fitted = {0}, defocus = {0}, front = {0}, back = {0}, blurred = {0};
     LM_TRY(fit(matte, image, &fitted, err));

@@ -13,7 +13,7 @@ typedef enum { LM_DEPTH_AUTO, LM_DEPTH_DISTANCE, LM_DEPTH_INVERSE } lm_depth_kin
 
 typedef struct {
     /* Of the disc, in pixels. With depth it is that of a point at infinity, and one at distance z
-     * has radius x |1 - focus / z|, but no more than `radius`. */
+     * has radius x |1 - focus / z|, but no more than `radius`. -1 is 2% of the long side. */
     double radius;
     /* One channel in any unit, or NULL. Where it is NaN, or is a distance that is not above
      * 0, it has no reading. */
@@ -25,18 +25,13 @@ typedef struct {
 
 typedef struct {
     lm_depth_kind kind; /* as the depth was read */
-    double focus;
+    double radius, focus;
     int layers;
 } lm_bokeh_report;
 
-/* A fiftieth of the long side. */
-static inline double lm_bokeh_default_radius(const lm_image *image) {
-    return (image->width > image->height ? image->width : image->height) / 50.0;
-}
-
 /* `image` is RGB, and `matte` is one channel. The matte and the depth may have any size of
  * the image's shape. Creates `out`, which is the same whatever the threads. */
-lm_status lm_bokeh(const lm_image *image, const lm_image *matte, const lm_bokeh_request *request,
+lm_status lm_bokeh(const lm_image *image, const lm_image *matte, const lm_bokeh_request *given,
                    lm_image *out, lm_bokeh_report *report, lm_error *err) LM_CHECKED;
 
 #endif

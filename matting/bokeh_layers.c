@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     const lm_bokeh_scene *scene;
     lm_image *out;
+    double colour_scale[2]; /* from the image to the scene's `front` and `back` */
     lm_image
         *sums; /* for each row, planes of colour and of cover; NULL if this is the only layer */
     layer layer;
@@ -54,13 +55,14 @@ static void window_free(window *w) {
 
 /* The subject's colour times alpha. What the smooth colours leave is shared out by least squares.
  */
-static void find_own(const lm_bokeh_scene *scene, int x, int y, float own[3]) {
+static inline void find_own(const pass *p, int x, int y, float own[3]) {
+    const lm_bokeh_scene *scene = p->scene;
     const lm_image *image = scene->image;
-    int column = (int)((2 * x + 1.f) * (float)scene->front->width / (float)(2 * image->width));
-    int row = (int)((2 * y + 1.f) * (float)scene->front->height / (float)(2 * image->height));
+    int column = (int)((x + 0.5) * p->colour_scale[0]), row = (int)((y + 0.5) * p->colour_scale[1]);
     const float *seen = lm_image_at(image, x, y), *front = lm_image_at(scene->front, column, row),
                 *back = lm_image_at(scene->back, column, row);
     float a = *lm_image_at(scene->alpha, x, y), b = 1 - a, share = a / (a * a + b * b);
+#pragma GCC unroll 3
     for (int c = 0; c < COLOURS; c++) {
         float guess = a * (front[c] + (seen[c] - a * front[c] - b * back[c]) * share);
         own[c] = LM_CLAMP(guess, LM_MIN(seen[c], 0), LM_MAX(seen[c], 0));
@@ -102,7 +104,7 @@ static void read_layer(const void *context, int y, float *const *planes) {
     for (int x = 0; x < p->full.width; x++, seen += 3) {
         float trust = alpha[x] < 1 ? weight[x] : 0, own[3] = {0};
         if (alpha[x] > 0 && trust > 0)
-            find_own(p->scene, area.left + x, area.top + y, own);
+            find_own(p, area.left + x, area.top + y, own);
         red[x] = trust * (seen[0] - own[0]);
         green[x] = trust * (seen[1] - own[1]);
         blue[x] = trust * (seen[2] - own[2]);
@@ -156,7 +158,7 @@ static void put_behind(const pass *p, int y, float *const *planes) {
         }
         float own[3] = {0}, share = (1 - alpha[x]) / weight[x];
         if (alpha[x] > 0)
-            find_own(p->scene, x, y, own);
+            find_own(p, x, y, own);
         out[0] = own[0] + share * red[x];
         out[1] = own[1] + share * green[x];
         out[2] = own[2] + share * blue[x];
@@ -281,7 +283,11 @@ static void bound_layers(const lm_bokeh_scene *scene, layer *layers, int count) 
 
 lm_status lm_bokeh_layers(const lm_bokeh_scene *scene, lm_image *out, int *count, lm_error *err) {
     layer layers[MOST_LAYERS] = {{(float)scene->radius, INFINITY, -INFINITY}};
-    pass p = {scene, out, .planes = WEIGHT + 1};
+    pass p = {
+        scene,
+        out,
+        {(double)scene->front->width / out->width, (double)scene->front->height / out->height},
+        .planes = WEIGHT + 1};
     *count = scene->defocus ? choose_layers(scene->defocus, layers) : 1;
     if (*count == 1) {
         layers[0].area = (box){0, 0, out->width, out->height};

@@ -6,6 +6,8 @@ from PIL import Image
 from scipy import signal
 from support import lightmill, read_pfm, report, write_pfm
 
+from lightmill import bokeh
+
 Y, X = np.mgrid[:160, :240]
 RED, BLUE = np.array([0.9, 0.05, 0.02]), np.array([0.02, 0.1, 0.6])
 NOBODY = np.zeros(X.shape)
@@ -119,6 +121,20 @@ def test_threads_and_the_units_of_depth_change_nothing(tmp_path):
     assert abs(blur(*words, 1, depth=1024 * depth)[0] - one).max() < 1e-5
 
 
+def test_arrays_give_what_files_give(tmp_path):
+    image, depth = np.random.default_rng(3).random((*X.shape, 3), "f4"), 300 - Y[::2, ::2]
+    codes = (255 * head(4)).astype("u1")
+    from_files, found = blur(tmp_path, image, codes / np.float32(255), depth=depth)
+    assert found["radius"] == 4.8
+    assert np.array_equal(bokeh(image, codes, depth=depth), from_files)
+
+
+def test_large_pictures_are_blurred_small_but_alike():
+    lamp = lamps((1000, 1000), shape=(2001, 2001))
+    out = bokeh(lamp, np.zeros((20, 20)), 25)
+    assert spread(out, 1000, 1000, 40) == pytest.approx((1000, 25), rel=0.01)
+
+
 def test_files_as_users_have_them(tmp_path):
     """A sideways JPEG, a small cut-out, and 16-bit depth. Black and white average to code 188."""
     board = np.where(head() > 0, 90, 255 * ((X // 8 + Y // 8) % 2)).astype("u1")
@@ -147,7 +163,7 @@ def test_tiny_pictures_and_a_huge_radius(tmp_path, shape):
         (["--matte", "turned.pfm"], 1, "turn or crop them alike"),
         (["--image", "nan.pfm"], 1, "NaN"),
         (["--depth", "none.pfm"], 1, "no reading on the subject"),
-        (["--focus", "2"], 2, "need --depth"),
+        (["--focus", "2"], 2, "needs a depth map"),
         (["-o", "image.pfm"], 2, "overwritten"),
     ],
 )

@@ -54,8 +54,7 @@ static lm_status read_depth(const char *path, int threads, lm_image *depth, lm_e
     return LM_OK;
 }
 
-static lm_status print(const arguments *args, double radius, const lm_bokeh_report *report,
-                       lm_error *err) {
+static lm_status print(const arguments *args, const lm_bokeh_report *report, lm_error *err) {
     const char *kind = report->kind == LM_DEPTH_INVERSE ? "inverse" : "distance";
     if (args->request.kind == LM_DEPTH_AUTO && report->kind == LM_DEPTH_INVERSE)
         fprintf(stderr,
@@ -63,12 +62,12 @@ static lm_status print(const arguments *args, double radius, const lm_bokeh_repo
                 "inverse depth; if it is not, add --depth-kind distance\n",
                 args->depth);
     if (args->json)
-        return lm_print_json(json_pack("{sf ss? so si}", "radius", radius, "depth_kind",
+        return lm_print_json(json_pack("{sf ss? so si}", "radius", report->radius, "depth_kind",
                                        args->depth ? kind : NULL, "focus",
                                        args->depth ? json_real(report->focus) : json_null(),
                                        "layers", report->layers),
                              err);
-    printf("radius  %.4g pixels\n", radius);
+    printf("radius  %.4g pixels\n", report->radius);
     if (args->depth)
         printf("focus   %.5g (%s)\nlayers  %d\n", report->focus, kind, report->layers);
     return LM_OK;
@@ -77,8 +76,6 @@ static lm_status print(const arguments *args, double radius, const lm_bokeh_repo
 static lm_status run(const void *parsed, lm_error *err) {
     const arguments *args = parsed;
     lm_bokeh_request request = args->request;
-    if (!args->depth && (request.focus > 0 || request.kind != LM_DEPTH_AUTO))
-        return LM_FAIL(err, LM_BAD_USAGE, "--focus and --depth-kind need --depth");
     lm_matte_files named = {{args->image, args->matte, args->depth}, args->out};
     LM_TRY(lm_matte_files_check(&named, err));
     int threads = request.threads = lm_cpu_threads(args->threads);
@@ -90,17 +87,15 @@ static lm_status run(const void *parsed, lm_error *err) {
     if (args->depth)
         LM_TRY(read_depth(args->depth, threads, &depth, err));
     request.depth = args->depth ? &depth : NULL;
-    if (request.radius == -1)
-        request.radius = lm_bokeh_default_radius(&photo.image);
     lm_bokeh_report report;
     lm_status status = lm_bokeh(&photo.image, &matte, &request, &blurred, &report, err);
-    if (status)
+    if (status == LM_BAD_DATA)
         lm_error_prefix(err, "%s", args->image);
     LM_TRY(status);
     lm_write_options writing = {.bits =
                                     photo.bits > 8 && lm_picture_is_display(args->out) ? 16 : 0};
     LM_TRY(lm_picture_write(args->out, &blurred, &writing, err));
-    return print(args, request.radius, &report, err);
+    return print(args, &report, err);
 }
 
 LM_COMMAND(.name = "bokeh", .summary = "Blur a portrait's background as a lens would.",

@@ -59,6 +59,27 @@ static lm_status locate_subject(const lm_image *alpha, lm_print *print, lm_error
     return LM_OK;
 }
 
+/* The light of a colour that is times `share`, again times that. */
+static float decoded(float part, float share) {
+    return share > 0 ? share * (float)lm_colour_decode(fmin(part / share, 1), LM_SRGB) : 0;
+}
+
+/* Of one channel. What the subject leaves of a pixel must be a colour that a background can have.
+ */
+static void part_row(const float *alpha, const float *seen, const float *front, bool encoded,
+                     int width, float *const parts[2]) {
+    float *own = parts[0], *behind = parts[1];
+    for (int x = 0; x < width; x++) {
+        float all = seen[3 * x], share = alpha[x] * front[3 * x];
+        own[x] = LM_CLAMP(share, all - (1 - alpha[x]), all);
+        behind[x] = all - own[x];
+    }
+    for (int x = 0; encoded && x < width; x++) {
+        own[x] = decoded(own[x], alpha[x]);
+        behind[x] = decoded(behind[x], 1 - alpha[x]);
+    }
+}
+
 lm_status lm_print_create(const lm_image *photograph, bool encoded, lm_print *print,
                           lm_error *err) {
     int width = photograph->width, height = photograph->height;
@@ -73,21 +94,14 @@ lm_status lm_print_create(const lm_image *photograph, bool encoded, lm_print *pr
         alpha.pixels[i] = pixel[3] > 1 - 1e-6f ? 1 : pixel[3];
     }
     LM_TRY(lm_foreground_estimate(&seen, &alpha, 1, &front, NULL, err));
-    print->encoded = encoded;
     LM_TRY(lm_image_create(&print->rows, width, height, LM_PRINT_PLANES, err));
     for (int y = 0; y < height; y++) {
         const float *cover = lm_image_row(&alpha, y);
         memcpy(plane_of(print, LM_PRINT_ALPHA, y), cover, width * sizeof *cover);
-        for (int c = 0; c < 3; c++) {
-            const float *mixed = lm_image_row(&seen, y) + c, *colour = lm_image_row(&front, y) + c;
-            float *to = plane_of(print, LM_PRINT_SEEN + c, y);
-            float *own = plane_of(print, LM_PRINT_OWN + c, y);
-            /* What the subject leaves of a pixel must be a colour that a background can have. */
-            for (int x = 0; x < width; x++) {
-                float all = to[x] = mixed[3 * x], share = cover[x] * colour[3 * x];
-                own[x] = LM_CLAMP(share, all - (1 - cover[x]), all);
-            }
-        }
+        for (int c = 0; c < 3; c++)
+            part_row(cover, lm_image_row(&seen, y) + c, lm_image_row(&front, y) + c, encoded, width,
+                     (float *[]){plane_of(print, LM_PRINT_OWN + c, y),
+                                 plane_of(print, LM_PRINT_BEHIND + c, y)});
     }
     return locate_subject(&alpha, print, err);
 }
@@ -125,28 +139,13 @@ lm_zoom_job lm_print_crop(const lm_print *print, const lm_cropping *cropping,
         read_row, print};
 }
 
-void lm_print_write(const lm_print *print, float *const *planes, int width, float *scratch,
-                    lm_print_row out) {
+void lm_print_reveal(float *const *planes, int width) {
     const float *alpha = planes[LM_PRINT_ALPHA];
-    float *const *seen = planes + LM_PRINT_SEEN, *const *own = planes + LM_PRINT_OWN;
-    float gamma = print->encoded ? 1 : LM_SRGB;
+    float *const *behind = planes + LM_PRINT_BEHIND, *red = behind[0], *green = behind[1],
+                 *blue = behind[2];
+#pragma omp simd
     for (int x = 0; x < width; x++) {
-        out.alpha[x] = (uint16_t)(LM_CLAMP(alpha[x], 0, 1) * UINT16_MAX + 0.5f);
-        float share = out.alpha[x] ? 1 / alpha[x] : 0;
-        for (int c = 0; c < 3; c++)
-            scratch[3 * x + c] = own[c][x] * share;
+        float share = 1 / (fabsf(1 - alpha[x]) + 1e-7f);
+        red[x] *= share, green[x] *= share, blue[x] *= share;
     }
-    lm_colour_codes(scratch, 3 * (size_t)width, 1, gamma, out.foreground);
-    for (int x = 0; x < width; x++)
-        for (int c = 0; c < 3; c++)
-            scratch[3 * x + c] = seen[c][x];
-    lm_colour_codes(scratch, 3 * (size_t)width, 1, gamma, out.image);
-    if (!out.background)
-        return;
-    for (int x = 0; x < width; x++) {
-        float share = out.alpha[x] < UINT16_MAX ? 1 / (1 - alpha[x]) : 0;
-        for (int c = 0; c < 3; c++)
-            scratch[3 * x + c] = (seen[c][x] - own[c][x]) * share;
-    }
-    lm_colour_codes(scratch, 3 * (size_t)width, 1, gamma, out.background);
 }

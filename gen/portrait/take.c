@@ -1,7 +1,6 @@
 #include "gen/portrait/take.h"
 
 #include "core/colour.h"
-#include "relight/composite.h"
 
 /* Exposure is metered on a grid of this many points each way. */
 enum { GRID = 40 };
@@ -116,6 +115,18 @@ static float expose(const lm_exposure_rule *rule, const lm_take_scratch *s, doub
         exposure, stops + lm_distribution_draw(&rule->stops, lm_random_for(random, "stops")));
 }
 
+void lm_take_composite(const lm_take *t, lm_composite_row *row, int y, uint16_t *alpha,
+                       uint8_t *sample) {
+    size_t at = (size_t)y * row->width;
+    row->alpha = alpha + at;
+    row->image = (uint8_t *)lm_field_in(t->image, sample) + 3 * at;
+    row->foreground = (uint8_t *)lm_field_in(t->foreground, sample) + 3 * at;
+    row->behind =
+        t->background->stored ? (uint8_t *)lm_field_in(t->background, sample) + 3 * at : NULL;
+    row->radiance = t->hdr->stored ? (float *)lm_field_in(t->hdr, sample) + 3 * at : NULL;
+    lm_composite(row);
+}
+
 static void composite(const lm_take *t, const lm_sitting *sitting, float gain, lm_random random,
                       lm_take_scratch *scratch) {
     lm_size size = t->settings->camera.size;
@@ -130,16 +141,9 @@ static void composite(const lm_take *t, const lm_sitting *sitting, float gain, l
     lm_random grain = lm_random_for(random, "grain");
     row.noise_key = (uint32_t)lm_random_bits(&grain);
     for (int y = 0; y < size.height; y++, row.noise_key += 3 * size.width) {
-        size_t at = (size_t)y * size.width;
         row.subject = lm_zoom_row(&scratch->subject, y);
         row.background = lm_zoom_row(&scratch->background.zoom, y);
-        row.alpha = sitting->alpha + at;
-        row.image = (uint8_t *)lm_field_in(t->image, sample) + 3 * at;
-        row.foreground = (uint8_t *)lm_field_in(t->foreground, sample) + 3 * at;
-        row.behind =
-            t->background->stored ? (uint8_t *)lm_field_in(t->background, sample) + 3 * at : NULL;
-        row.radiance = t->hdr->stored ? (float *)lm_field_in(t->hdr, sample) + 3 * at : NULL;
-        lm_composite(&row);
+        lm_take_composite(t, &row, y, sitting->alpha, sample);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "gen/phone/augment.h"
 #include "gen/portrait/background.h"
 #include "gen/portrait/scene.h"
+#include "relight/composite.h"
 
 typedef struct {
     lm_framing_settings camera;
@@ -50,6 +51,9 @@ lm_status lm_take_open(lm_take *take, const lm_take_settings *settings, lm_field
                        lm_error *err) LM_CHECKED;
 lm_status lm_take_write(const lm_take *take, const lm_sitting *sitting, const lm_lit *lit,
                         lm_take_scratch *scratch, lm_error *err) LM_CHECKED;
+/* Points `row` at row `y` of `alpha` and of the sample's pictures, and writes them. */
+void lm_take_composite(const lm_take *take, lm_composite_row *row, int y, uint16_t *alpha,
+                       uint8_t *sample);
 void lm_take_scratch_free(lm_take_scratch *scratch);
 
 /* Camera to panorama, for the picture as it is stored. */

@@ -44,7 +44,6 @@ typedef struct {
 
 typedef struct {
     lm_zoom zoom;
-    float *row;
     void *guides;
 } scratch;
 
@@ -86,17 +85,15 @@ static void release(void *prepared) {
 static lm_status create_scratch(const void *state, void **created, lm_error *err) {
     const photos *p = state;
     scratch *s = *created = lm_alloc_zeroed(1, sizeof *s);
-    if (!s || !(s->row = lm_alloc(p->mattes.size.width, sizeof(float[3]))))
-        return LM_FAIL_MEMORY(err);
-    s->guides = lm_alloc(lm_mattes_scratch_bytes(&p->mattes), 1);
-    return s->guides ? LM_OK : LM_FAIL_MEMORY(err);
+    if (s)
+        s->guides = lm_alloc(lm_mattes_scratch_bytes(&p->mattes), 1);
+    return s && s->guides ? LM_OK : LM_FAIL_MEMORY(err);
 }
 
 static void free_scratch(void *created) {
     scratch *s = created;
     if (s) {
         lm_zoom_free(&s->zoom);
-        free(s->row);
         free(s->guides);
     }
     free(s);
@@ -118,17 +115,15 @@ static void write_unknowns(const photos *p, uint8_t *sample) {
     lm_field_set(p->take.left_out, sample, &(float){1});
 }
 
-static void write_pictures(const photos *p, const lm_print *print, scratch *s, uint8_t *sample) {
+static void write_pictures(const photos *p, lm_zoom *view, uint8_t *sample) {
     lm_size size = p->mattes.size;
-    const lm_take *t = &p->take;
+    lm_composite_row row = {size.width, .gain = 1,
+                            .blend_encoded = p->settings.take.blend == LM_BLEND_ENCODED};
     for (int y = 0; y < size.height; y++) {
-        size_t at = (size_t)y * size.width;
-        lm_print_row row = {
-            (uint16_t *)lm_field_in(p->mattes.alpha, sample) + at,
-            (uint8_t *)lm_field_in(t->image, sample) + 3 * at,
-            (uint8_t *)lm_field_in(t->foreground, sample) + 3 * at,
-            t->background->stored ? (uint8_t *)lm_field_in(t->background, sample) + 3 * at : NULL};
-        lm_print_write(print, lm_zoom_row(&s->zoom, y), size.width, s->row, row);
+        row.subject = lm_zoom_row(view, y);
+        row.background = row.subject + LM_PRINT_BEHIND;
+        lm_print_reveal(row.subject, size.width);
+        lm_take_composite(&p->take, &row, y, lm_field_in(p->mattes.alpha, sample), sample);
     }
 }
 
@@ -143,7 +138,7 @@ static lm_status render(const void *state, const void *prepared, void *work, lm_
         lm_zoom_job job =
             lm_print_crop(prepared, &p->settings.camera, varied ? &random : NULL, mirrored);
         LM_TRY(lm_zoom_start(&s->zoom, &job, err));
-        write_pictures(p, prepared, s, run->sample);
+        write_pictures(p, &s->zoom, run->sample);
         lm_mattes_write(&p->mattes, random, s->guides, run->sample);
         write_unknowns(p, run->sample);
         LM_TRY(run->emit(run, err));

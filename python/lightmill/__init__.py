@@ -1,6 +1,7 @@
 """Training data for lighting estimation, portrait matting and relighting, as NumPy arrays."""
 
 from ._library import version as __version__
+from .blur import bokeh
 from .corpus import Corpus
 from .ensembles import matte_ensemble
 from .errors import DataError, Error, ResourceError, UsageError
@@ -29,6 +30,7 @@ __all__ = [
     "UsageError",
     "__version__",
     "angular_error",
+    "bokeh",
     "convert",
     "crop",
     "matte_ensemble",

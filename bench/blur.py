@@ -15,9 +15,9 @@ def portrait(work: Path) -> tuple[Path, Path]:
     return paths
 
 
-def blur(work: Path) -> None:
+def bokeh(work: Path) -> None:
     image, matte = portrait(work)
-    peer, out = Path(__file__).with_name("bokeh_peer.py"), work / "blurred.jpg"
+    peer, out = Path(__file__).with_name("blur_peer.py"), work / "blurred.jpg"
     for radius in (10, 30, 200):
         words = ["--image", image, "--matte", matte, "--radius", radius, "-o", out]
         ours, theirs = race(
