@@ -10,8 +10,8 @@ import numpy as np
 WIDTH, HEIGHT = 256, 128
 
 
-def weights(lamps: np.ndarray, path: str) -> np.ndarray:
-    sky = cv2.resize(read(path), (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
+def weights(lamps: np.ndarray, panorama: np.ndarray) -> np.ndarray:
+    sky = cv2.resize(panorama, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
     across = (np.arange(WIDTH) + 0.5) * 2 * np.pi / WIDTH - np.pi
     azimuth, polar = np.meshgrid(across, (np.arange(HEIGHT) + 0.5) * np.pi / HEIGHT)
     ring = np.sin(polar)
@@ -26,7 +26,7 @@ def read(path: str) -> np.ndarray:
 
 
 def main(capture: str, panorama: str, out: str) -> None:
-    each = weights(np.loadtxt(Path(capture, "lights.txt")), panorama).astype("f4")
+    each = weights(np.loadtxt(Path(capture, "lights.txt")), read(panorama)).astype("f4")
 
     def weighed(path: Path, weight: np.ndarray) -> np.ndarray:
         return np.asarray(cv2.transform(read(str(path)), np.diag(weight)))

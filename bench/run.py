@@ -13,6 +13,8 @@ import lighting
 import matting
 import photos
 import pictures
+import python_images
+import python_reads
 import relighting
 import scale
 import scenes
@@ -34,6 +36,8 @@ PARTS = {
     "scenes": scenes.grouping,
     "dry-run": clusters.dry_runs,
     "calls": clusters.calls,
+    "reads": python_reads.reads,
+    "arrays": python_images.arrays,
     "scores": scores.scores,
 }
 

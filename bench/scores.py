@@ -1,7 +1,6 @@
 """The scores on NumPy arrays, beside the quickest way to each in OpenCV and scikit-image."""
 
 import sys
-import time
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
@@ -11,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from skimage import metrics
-from timing import PANORAMAS, ROOT, row
+from timing import PANORAMAS, ROOT, call, row
 
 sys.path.insert(0, str(ROOT / "python"))
 import lightmill
@@ -83,16 +82,6 @@ def opencv_spheres(x: Image, y: Image) -> list[tuple[float, float, float]]:
     return errors
 
 
-def seconds(call: Callable[[], object]) -> float:
-    """The best of those that fit in a third of a second, and of two at least."""
-    times: list[float] = []
-    while len(times) < 2 or sum(times) < 0.3:
-        started = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - started)
-    return min(times)
-
-
 def scores(_: Path) -> None:
     names = "lebombo_1k.hdr", "st_fagans_interior_1k.hdr"
     originals = [np.asarray(cv2.imread(str(PANORAMAS / name), -1)) for name in names]
@@ -119,6 +108,6 @@ def scores(_: Path) -> None:
             ("`sphere_errors`", maps, lightmill.sphere_errors, "OpenCV and BLAS", opencv_spheres),
         ]
         for what, pair, ours, peer, theirs in races:
-            mine, other = seconds(partial(ours, *pair)), seconds(partial(theirs, *pair))
+            mine, other = (call(partial(work, *pair))().seconds for work in (ours, theirs))
             label = f"{what}, {width}x{width // 2}"
             row(label, f"{mine * 1e3:.3g} ms", f"{other * 1e3:.3g} ms, {peer}", other / mine, 2)

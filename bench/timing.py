@@ -1,4 +1,4 @@
-"""Timing whole processes, and printing the results as rows of one table."""
+"""Timing processes and calls, and printing the results as rows of one table."""
 
 import os
 import shutil
@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +46,20 @@ def run(words: Words, fresh: Sequence[Path] = ()) -> Timing:
         if done.returncode:
             sys.exit(f"{words[0]} failed:\n{done.stderr}")
         return Timing(*map(float, figures.read().split()))
+
+
+def call(work: Callable[[], object]) -> Callable[[], Timing]:
+    """An entry that times a function in this process: its quickest call in a fifth of a second."""
+
+    def entry() -> Timing:
+        times: list[float] = []
+        while sum(times) < 0.2:
+            start = time.perf_counter()
+            work()
+            times.append(time.perf_counter() - start)
+        return Timing(min(times), 0)
+
+    return entry
 
 
 def race(*entries: Callable[[], Timing]) -> list[Timing]:
