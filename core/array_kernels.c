@@ -31,13 +31,14 @@ LM_INLINE void blend_step(lm_precision precision, int wide, bool onto, const lm_
 #pragma GCC unroll 4
     for (int j = 0; j < wide; j++)
         sums[j] = onto ? lm_vf_load(out + j * LM_LANES) : (lm_vf){0};
-    for (int k = 0; k < taps.count; k++)
+    for (int k = 0; k < taps.count; k++) {
 #pragma GCC unroll 4
         for (int j = 0; j < wide; j++) {
             const char *at = from + k * array->down + j * size;
             __builtin_prefetch(at + AHEAD);
             sums[j] += lm_array_load(precision, at, least) * taps.weights[k];
         }
+    }
 #pragma GCC unroll 4
     for (int j = 0; j < wide; j++)
         lm_vf_store(out + j * LM_LANES, sums[j]);

@@ -161,7 +161,7 @@ static float least_around(const lm_image *texels, int i, int y) {
 /* Coarse sampling misjudges a texel's flux by some percent. Among dim or even texels that averages
  * out; those that stand out by more than this share of the whole are marked. */
 static lm_status find_bright(lm_atlas *atlas, lm_error *err) {
-    const double share = 1e-4;
+    const double share = 3e-4;
     const lm_image *texels = &atlas->texels;
     const int length = texels->width * texels->channels;
     atlas->cells_across = texels->width / LM_ATLAS_CELL + 1;

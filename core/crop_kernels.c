@@ -121,6 +121,8 @@ LM_INLINE void draw_span(lm_precision precision, const lm_array *map, lm_runs ru
         if (runs.step && (g + 1) * LM_LANES < count)
             next = cut_into_cells(map, &all[g + 1], &cuts[(g + 1) % 2]);
         lm_v4 means[LM_LANES], further[LM_LANES];
+        if (undone == EVERY_LANE)
+            memset(means, 0, sizeof means);
         for (int plane = 0; undone != EVERY_LANE && plane < runs.planes; plane++) {
             lm_boxes_means(precision, map, map->values + plane * map->channel, runs.step,
                            &cuts[g % 2], plane ? further : means);

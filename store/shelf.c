@@ -1,6 +1,7 @@
 #include "store/shelf.h"
 
 #include <pthread.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -56,7 +57,7 @@ static void empty(slot *s) {
     if (s->reader)
         lm_reader_free(s->reader);
     free(s->reader);
-    *s = (slot){0};
+    memset(s, 0, sizeof *s);
 }
 
 static void empty_all(const lm_shelf *shelf) {
