@@ -1,9 +1,4 @@
-#include "core/vector.h"
-#include "matting/laplacian.h"
-
-/* Vectors wider than the baseline's are passed only to inlined functions. */
-#pragma GCC diagnostic ignored "-Wpsabi"
-#define UNROLLED _Pragma("GCC unroll 25")
+#include "matting/laplacian_vector.h"
 
 enum { WINDOW = 9, PAIRS = WINDOW * (WINDOW - 1) / 2, GROUP = 4 };
 
@@ -42,7 +37,7 @@ LM_INLINE void centre_colours(const lm_image *image, int left, int y, lm_d4 colo
             const float *row = lm_image_row(image, y - 1 + i / 3) + c;
             const int *at = columns + i % 3;
             const lm_v4 values = {row[at[0]], row[at[1]], row[at[2]], row[at[3]]};
-            sum += colours[c][i] = __builtin_convertvector(values, lm_d4);
+            sum += colours[c][i] = lm_v4_widen(values);
         }
         UNROLLED for (int i = 0; i < WINDOW; i++) colours[c][i] -= sum * (1. / WINDOW);
     }

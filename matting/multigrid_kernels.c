@@ -1,10 +1,6 @@
-#include "core/vector.h"
+#include "matting/laplacian_vector.h"
 #include "matting/multigrid.h"
 #include "matting/trimap.h"
-
-/* Vectors wider than the baseline's are passed only to inlined functions. */
-#pragma GCC diagnostic ignored "-Wpsabi"
-#define UNROLLED _Pragma("GCC unroll 25")
 
 /* The share of a node in a pixel that lies `offset` past it. It reaches six pixels and not seven,
  * so that A, which reaches two, links a node only to its neighbours. */
@@ -21,7 +17,7 @@ LM_INLINE int link_to(int dx, int dy) {
 LM_INLINE lm_d4 features(const float *rgb) {
     lm_v4 values = lm_v4_load(rgb);
     values[3] = 1;
-    return __builtin_convertvector(values, lm_d4);
+    return lm_v4_widen(values);
 }
 
 LM_INLINE lm_d4 sum_each(const lm_d4 *v) {
@@ -126,10 +122,12 @@ static void gather_pixels(const void *context, int first, int end) {
     for (int s = first; s < end; s++) {
         const lm_span span = pass->matrix->spans[s];
         const float *rgb = lm_image_at(pass->matrix->image, span.x, span.y);
-        const lm_v8 left = pass->wanted[s] - pass->got[s];
+        const lm_v8 both = pass->wanted[s] - pass->got[s];
+        const lm_d4 left[] = {lm_v4_widen(__builtin_shufflevector(both, both, 0, 1, 2, 3)),
+                              lm_v4_widen(__builtin_shufflevector(both, both, 4, 5, 6, 7))};
         lm_d4 sums[3] = {0}, *out = grid->wanted + span_place(grid, span);
         UNROLLED for (int lane = 0; lane < LM_SPAN; lane++) {
-            const lm_d4 own = features(rgb + 3 * lane) * (double)left[lane];
+            const lm_d4 own = features(rgb + 3 * lane) * left[lane / 4][lane % 4];
             UNROLLED for (int k = 0; k < 3; k++) {
                 if (share(lane - k * LM_NODE_PITCH) != 0)
                     sums[k] += own * share(lane - k * LM_NODE_PITCH);
