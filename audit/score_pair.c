@@ -1,5 +1,7 @@
 #include "audit/score_pair.h"
 
+#include <string.h>
+
 #include "audit/score_lights.h"
 #include "audit/score_spheres.h"
 #include "core/colour.h"
@@ -141,6 +143,10 @@ lm_status lm_score_one(const lm_score_pair *pair, const lm_score_settings *setti
     for (int i = 0; i < LM_FIGURES; i++)
         scores->values[i] = NAN;
     LM_TRY(lm_image_check_size(pair->size.width, pair->size.height, err));
+    /* Two empty maps would otherwise agree perfectly. */
+    size_t area = (size_t)pair->size.width * pair->size.height;
+    if (pair->valid && !pair->valid[0] && memcmp(pair->valid, pair->valid + 1, area - 1) == 0)
+        return LM_OK;
     LM_AUTO(work) w = {pair, settings, .exposure = settings->exposure};
     lm_score_rows *predicted = &w.predicted.spheres[LM_MIRROR],
                   *truth = &w.truth.spheres[LM_MIRROR];

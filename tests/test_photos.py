@@ -163,6 +163,8 @@ def test_it_mixes_with_portraits_and_passes_no_light_for_truth(corpus, tmp_path)
         assert (sample["subject"] >= 0) == real
         for name in "valid", "envmap", "sh", "rotation", "camera/intrinsics":
             assert sample[name].any() == real
+    figures = lm.score(np.ones((8, 16, 3)), np.ones((8, 16, 3)), valid=np.zeros((8, 16), bool))
+    assert not np.isfinite(list(figures.values())).any()
 
 
 def test_copies_and_groups_share_a_split(tmp_path):
@@ -232,6 +234,19 @@ def test_a_stream_gives_a_corpus_samples(labels, corpus):
 def test_the_audit_takes_empty_lighting_for_no_fault(corpus, tmp_path):
     findings = report("audit", corpus, "-o", tmp_path / "audit.html")["findings"]
     assert [finding for finding in findings if finding["severity"] != "note"] == []
+
+
+def test_it_takes_what_an_ensemble_writes(tmp_path):
+    image, matte = portrait(5, 64, 64)
+    for folder, picture in {"wild": image, "masks": Image.fromarray(matte)}.items():
+        (tmp_path / folder).mkdir()
+        picture.save(tmp_path / folder / "anna v1.2.png")
+    lightmill("matte", "ensemble", "wild", "--masks", "masks", "-o", "labels", cwd=tmp_path)
+    decide(tmp_path / "labels", {"anna v1.2.png": "accept"})
+    gen("labels", "c", cwd=tmp_path)
+    made = train(tmp_path / "c")
+    assert np.array_equal(made["image"][0], image)
+    assert abs(made["alpha"][0] / 65535 - matte / 65535).mean() < 0.02
 
 
 def test_refusals(labels, tmp_path):
