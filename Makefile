@@ -111,17 +111,17 @@ demo: setup
 	$(MAKE) $(JOBS) all
 	scripts/demo $(BUILD)
 
-test: venv
-	$(MAKE) $(JOBS) all $(UNIT_TESTS)
+test: setup
+	$(MAKE) $(JOBS) venv all $(UNIT_TESTS)
 	$(MAKE) unit
-	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/python -m pytest
+	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/python -m pytest -n $(shell nproc) --maxprocesses 8 --dist loadfile
 
 unit: $(UNIT_TESTS)
 	set -e; for test in $^; do $$test; done
 
 sanitize: setup
 	$(MAKE) $(JOBS) unit BUILD=$(BUILD)/sanitize \
-	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+	    CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 tools: $(TOOLS)
 
@@ -129,11 +129,14 @@ bench: venv
 	$(MAKE) $(JOBS) all tools
 	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/python bench/run.py
 
+# The analyser's own limit for a function, 225,000 nodes, makes it four times as slow.
+TIDY_FLAGS = -fopenmp $(INCLUDES) $(WARNINGS) -Xclang -analyzer-config -Xclang max-nodes=50000
+
 tidy/%.c:
-	clang-tidy --quiet $*.c -- -std=c11 -fopenmp $(INCLUDES) -Iapi $(WARNINGS)
+	clang-tidy --quiet $*.c -- -std=c11 -Iapi $(TIDY_FLAGS)
 
 tidy/%.cpp:
-	clang-tidy --quiet $*.cpp -- -std=c++17 -fopenmp $(INCLUDES) $(WARNINGS)
+	clang-tidy --quiet $*.cpp -- -std=c++17 $(TIDY_FLAGS)
 
 lint: venv
 	clang-format --dry-run --Werror $(C_FILES)

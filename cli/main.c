@@ -14,7 +14,7 @@ static void list_commands(FILE *to) {
           "Makes training data for lighting estimation, portrait matting and relighting.\n\n",
           to);
     for (const lm_command *const *at = first_command; at != end_of_commands; at++)
-        fprintf(to, "  %-14s %s\n", (*at)->name, (*at)->summary);
+        fprintf(to, "  %-18s %s\n", (*at)->name, (*at)->summary);
     fputs("\n'lightmill COMMAND --help' describes one. For example:\n"
           "  lightmill gen dual-camera --panoramas hdris --out corpus --samples 10000\n",
           to);

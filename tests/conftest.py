@@ -3,6 +3,8 @@ import os
 import pytest
 
 os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
+# Tests run side by side, and a thread that spins while it waits would starve them.
+os.environ["OMP_WAIT_POLICY"] = "passive"
 
 
 @pytest.fixture(scope="session", autouse=True)
