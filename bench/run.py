@@ -9,6 +9,7 @@ os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
 
 import blur
 import clusters
+import ensembles
 import lighting
 import matting
 import photos
@@ -32,6 +33,8 @@ PARTS = {
     "trimaps": trimaps.trimaps,
     "bokeh": blur.bokeh,
     "photos": photos.corpus,
+    "ensemble": ensembles.speed,
+    "ensemble-errors": ensembles.accuracy,
     "scale": scale.scale,
     "scenes": scenes.grouping,
     "dry-run": clusters.dry_runs,

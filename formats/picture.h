@@ -71,6 +71,9 @@ lm_status lm_picture_write_codes(const char *path, const void *codes, lm_size si
 /* The same PNG in memory. */
 lm_status lm_png_encode(const void *codes, lm_size size, int channels, int bits, lm_bytes *png,
                         lm_error *err) LM_CHECKED;
+/* One that is not compressed, for a file that is read once. */
+lm_status lm_png_store(const uint8_t *codes, lm_size size, int channels, lm_bytes *png,
+                       lm_error *err) LM_CHECKED;
 /* Grey or RGB codes as a JPEG in memory. `quality` is 1 to 100. */
 lm_status lm_jpeg_encode(const uint8_t *codes, lm_size size, int channels, int quality,
                          lm_bytes *file, lm_error *err) LM_CHECKED;

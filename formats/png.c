@@ -138,9 +138,9 @@ static void put_chunk(lm_bytes *png, const char type[4], const uint8_t *data, si
     png->size += 12 + size;
 }
 
-lm_status lm_png_encode(const void *codes, lm_size size, int channels, int bits, lm_bytes *png,
-                        lm_error *err) {
-    enum { FASTEST = 1, LONGEST_CHUNK = 1 << 20, FRAMING = 128 };
+static lm_status encode(const void *codes, lm_size size, int channels, int bits, int level,
+                        lm_bytes *png, lm_error *err) {
+    enum { LONGEST_CHUNK = 1 << 20, FRAMING = 128 };
     static const uint8_t signature[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
     static const uint8_t types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
                                     PNG_COLOR_TYPE_RGBA};
@@ -149,7 +149,7 @@ lm_status lm_png_encode(const void *codes, lm_size size, int channels, int bits,
     size_t room = libdeflate_zlib_compress_bound(NULL, raw_size);
     LM_AUTO_FREE uint8_t *raw = lm_alloc(raw_size, 1);
     LM_AUTO_FREE uint8_t *packed = lm_alloc(room, 1);
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(FASTEST);
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(level);
     size_t length = 0;
     if (raw && packed && compressor) {
         filter_rows(codes, row_size, size.height, bits, raw);
@@ -169,6 +169,17 @@ lm_status lm_png_encode(const void *codes, lm_size size, int channels, int bits,
         put_chunk(png, "IDAT", packed + at, LM_MIN(length - at, LONGEST_CHUNK));
     put_chunk(png, "IEND", header, 0);
     return LM_OK;
+}
+
+lm_status lm_png_encode(const void *codes, lm_size size, int channels, int bits, lm_bytes *png,
+                        lm_error *err) {
+    enum { FASTEST = 1 };
+    return encode(codes, size, channels, bits, FASTEST, png, err);
+}
+
+lm_status lm_png_store(const uint8_t *codes, lm_size size, int channels, lm_bytes *png,
+                       lm_error *err) {
+    return encode(codes, size, channels, 8, 0, png, err);
 }
 
 lm_status lm_png_write(const char *path, const lm_image *image, const lm_write_options *options,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/colour.h"
 #include "core/geometry.h"
 #include "core/resize.h"
 
@@ -101,18 +102,41 @@ lm_status lm_ensemble_shot_scale(lm_ensemble_shot *shot, int threads, lm_error *
     return status;
 }
 
+static void show_row(const lm_ensemble_shot *shot, const placement *p, lm_layer layer, int y,
+                     float *row) {
+    const lm_image *from = &shot->scaled[p->scale][layer];
+    from = from->pixels ? from : &shot->layers[layer];
+    const double back[] = {p->cosine * p->mirror, p->sine, -p->sine * p->mirror, p->cosine};
+    lm_ensemble_kernels_get()->sample(from, line_of(back, from, p->size, y), row);
+    for (int x = 0; layer == LM_LAYER_TRIMAP && x < p->size.width; x++)
+        row[x] = row[x] < 0.1f ? 0 : row[x] > 0.9f ? 1 : 0.5f;
+}
+
 lm_status lm_ensemble_shot_show(const lm_ensemble_shot *shot, int view, lm_layer layer,
                                 lm_image *shown, lm_error *err) {
-    placement p = place(shot->views, view, size_of(&shot->layers[layer]));
-    const lm_image *from = &shot->scaled[p.scale][layer];
-    from = from->pixels ? from : &shot->layers[layer];
-    LM_TRY(lm_image_create(shown, p.size.width, p.size.height, from->channels, err));
-    const double back[] = {p.cosine * p.mirror, p.sine, -p.sine * p.mirror, p.cosine};
+    const placement p = place(shot->views, view, size_of(&shot->layers[layer]));
+    LM_TRY(lm_image_create(shown, p.size.width, p.size.height, shot->layers[layer].channels, err));
+    for (int y = 0; y < p.size.height; y++)
+        show_row(shot, &p, layer, y, lm_image_row(shown, y));
+    return LM_OK;
+}
+
+lm_status lm_ensemble_shot_encode(const lm_ensemble_shot *shot, int view, lm_layer layer,
+                                  lm_view_codes *shown, lm_error *err) {
+    const placement p = place(shot->views, view, size_of(&shot->layers[layer]));
+    const int channels = shot->layers[layer].channels;
+    const size_t length = (size_t)p.size.width * channels;
+    *shown = (lm_view_codes){p.size, channels, lm_alloc(p.size.height, length)};
+    LM_AUTO_FREE float *row = lm_alloc(length, sizeof(float));
+    if (!row || !shown->codes)
+        return LM_FAIL_MEMORY(err);
     for (int y = 0; y < p.size.height; y++) {
-        float *row = lm_image_row(shown, y);
-        lm_ensemble_kernels_get()->sample(from, line_of(back, from, p.size, y), row);
-        for (int x = 0; layer == LM_LAYER_TRIMAP && x < p.size.width; x++)
-            row[x] = row[x] < 0.1f ? 0 : row[x] > 0.9f ? 1 : 0.5f;
+        uint8_t *codes = shown->codes + y * length;
+        show_row(shot, &p, layer, y, row);
+        if (channels == 1)
+            lm_ensemble_kernels_get()->bytes(row, p.size.width, codes);
+        else
+            lm_colour_codes(row, length, 1, LM_SRGB, codes);
     }
     return LM_OK;
 }

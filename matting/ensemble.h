@@ -46,6 +46,19 @@ lm_status lm_ensemble_shot_show(const lm_ensemble_shot *shot, int view, lm_layer
                                 lm_image *shown, lm_error *err) LM_CHECKED;
 void lm_ensemble_shot_free(lm_ensemble_shot *shot);
 
+typedef struct {
+    lm_size size;
+    int channels;
+    uint8_t *codes;
+} lm_view_codes;
+
+/* The same view in 8 bits: colour as sRGB, and the rest with no curve. */
+lm_status lm_ensemble_shot_encode(const lm_ensemble_shot *shot, int view, lm_layer layer,
+                                  lm_view_codes *shown, lm_error *err) LM_CHECKED;
+static inline void lm_view_codes_free(lm_view_codes *shown) {
+    free(shown->codes);
+}
+
 /* Start it zeroed but for `views` and the photograph's `size`. A member that failed stays NULL. */
 typedef struct {
     const lm_ensemble_views *views;

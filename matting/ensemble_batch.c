@@ -38,16 +38,45 @@ static lm_status create_folder(lm_view_batch *batch, lm_error *err) {
     return LM_SYSTEM;
 }
 
-static lm_status write_view(const lm_view_batch *batch, const lm_ensemble_shot *shot,
-                            lm_layer layer, int view, lm_error *err) {
+/* Packing a photograph would take longer than all else, but a mask packs at once. */
+static lm_status write_codes(const lm_view_batch *batch, lm_layer layer, int view,
+                             const lm_view_codes *shown, lm_error *err) {
     LM_AUTO_FREE char *path = lm_view_batch_file(batch, batch->folder, layer, batch->count, view);
     LM_AUTO_FREE char *folder = path ? lm_path_folder(path) : NULL;
     if (!folder)
         return LM_FAIL_MEMORY(err);
     LM_TRY(lm_folder_create(folder, err));
-    LM_AUTO(lm_image) shown = {0};
-    LM_TRY(lm_ensemble_shot_show(shot, view, layer, &shown, err));
-    return lm_picture_write(path, &shown, &(lm_write_options){.data = shown.channels == 1}, err);
+    LM_AUTO(lm_bytes) png = {0};
+    LM_TRY(shown->channels == 1
+               ? lm_png_encode(shown->codes, shown->size, 1, 8, &png, err)
+               : lm_png_store(shown->codes, shown->size, shown->channels, &png, err));
+    return lm_file_create(path, &png, 1, err);
+}
+
+static inline void mirror_row(uint8_t *left, int width, int channels) {
+    uint8_t pixel[3];
+    for (uint8_t *right = left + (ptrdiff_t)(width - 1) * channels; left < right;
+         left += channels, right -= channels) {
+        memcpy(pixel, left, channels);
+        memcpy(left, right, channels);
+        memcpy(right, pixel, channels);
+    }
+}
+
+/* A view, and its mirror image if that is the next. */
+static lm_status write_views(const lm_view_batch *batch, const lm_ensemble_shot *shot,
+                             lm_layer layer, int view, lm_error *err) {
+    LM_AUTO(lm_view_codes) shown = {0};
+    LM_TRY(lm_ensemble_shot_encode(shot, view, layer, &shown, err));
+    LM_TRY(write_codes(batch, layer, view, &shown, err));
+    if (!shot->views->mirror)
+        return LM_OK;
+    for (size_t y = 0; y < (size_t)shown.size.height; y++)
+        if (shown.channels == 1)
+            mirror_row(shown.codes + y * shown.size.width, shown.size.width, 1);
+        else
+            mirror_row(shown.codes + y * shown.size.width * 3, shown.size.width, 3);
+    return write_codes(batch, layer, view + 1, &shown, err);
 }
 
 lm_status lm_view_batch_add(lm_view_batch *batch, const char *name, const lm_ensemble_shot *shot,
@@ -67,11 +96,11 @@ lm_status lm_view_batch_add(lm_view_batch *batch, const char *name, const lm_ens
         item->layers |= shot->layers[layer].pixels ? layers & 1U << layer : 0;
     lm_status status = LM_OK;
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
-    for (int i = 0; i < batch->views * LM_LAYERS; i++) {
+    for (int i = 0; i < batch->views * LM_LAYERS; i += 1 + shot->views->mirror) {
         lm_error own;
         lm_layer layer = i / batch->views;
         lm_status written = item->layers >> layer & 1
-                                ? write_view(batch, shot, layer, i % batch->views, &own)
+                                ? write_views(batch, shot, layer, i % batch->views, &own)
                                 : LM_OK;
         if (written)
 #pragma omp critical

@@ -4,9 +4,29 @@
 
 typedef uint16_t code_vector __attribute__((vector_size(2 * LM_LANES)));
 
-LM_INLINE lm_v4 cubic_weights(float t) {
-    lm_v4 w = (lm_v4){-0.5f, 1.5f, -1.5f, 0.5f} * t + (lm_v4){1, -2.5f, 2, -0.5f};
-    return (w * t + (lm_v4){-0.5f, 0, 0.5f, 0}) * t + (lm_v4){0, 1, 0, 0};
+enum { BLOCK = 64 };
+
+/* Along one axis, for a block of points: the first of four pixels, and the weight of each. */
+typedef struct {
+    int32_t first[BLOCK];
+    float weights[4][BLOCK];
+} taps;
+
+/* A point beyond an edge is brought to its mirror image, which has the same value. */
+LM_INLINE void find_taps(double start, double step, int length, taps *out) {
+    for (int i = 0; i < BLOCK; i += LM_LANES) {
+        lm_vf at = lm_vi_float(lm_vi_lanes() + i) * (float)step + (float)start;
+        at = lm_vf_max(at, -1 - at);
+        at = lm_vf_min(at, (float)(2 * length - 1) - at);
+        lm_vi whole = lm_vf_int(at);
+        whole += lm_vi_float(whole) > at;
+        const lm_vf t = at - lm_vi_float(whole);
+        lm_vi_store(out->first + i, whole - 1);
+        lm_vf_store(out->weights[0] + i, ((1 - 0.5f * t) * t - 0.5f) * t);
+        lm_vf_store(out->weights[1] + i, (1.5f * t - 2.5f) * t * t + 1);
+        lm_vf_store(out->weights[2] + i, ((2 - 1.5f * t) * t + 0.5f) * t);
+        lm_vf_store(out->weights[3] + i, (0.5f * t - 0.5f) * t * t);
+    }
 }
 
 LM_INLINE int reflect(int at, int length) {
@@ -15,50 +35,64 @@ LM_INLINE int reflect(int at, int length) {
     return at;
 }
 
-LM_INLINE lm_v4 blend(const float *first, size_t step, lm_v4 w) {
-    return (lm_v4_load(first) * w[0] + lm_v4_load(first + step) * w[1]) +
-           (lm_v4_load(first + 2 * step) * w[2] + lm_v4_load(first + 3 * step) * w[3]);
-}
+/* Point i's sum of four vectors, `step` floats apart. */
+#define BLEND(load, first, step, axis, i)                                                          \
+    ((load(first) * (axis)->weights[0][i] + load((first) + (step)) * (axis)->weights[1][i]) +      \
+     (load((first) + (ptrdiff_t)2 * (step)) * (axis)->weights[2][i] +                              \
+      load((first) + (ptrdiff_t)3 * (step)) * (axis)->weights[3][i]))
 
-LM_INLINE void sample_point(const float *corner, size_t stride, int channels, lm_v4 across,
-                            lm_v4 down, float *out) {
-    if (channels == 1) {
-        lm_v4 v = blend(corner, stride, down) * across;
-        *out = (v[0] + v[2]) + (v[1] + v[3]);
+/* Blends point i's four rows of four pixels into one. */
+LM_INLINE void blend_rows(const lm_image *image, int channels, int left, const taps *down, int i,
+                          float *out) {
+    const int top = down->first[i];
+    if (left < 0 || top < 0 || left + 4 > image->width || top + 4 > image->height) {
+        memset(out, 0, sizeof(float[4]) * channels);
+        for (int k = 0; k < 16; k++) {
+            const float *pixel = lm_image_at(image, reflect(left + k % 4, image->width),
+                                             reflect(top + k / 4, image->height));
+            for (int c = 0; c < channels; c++)
+                out[k % 4 * channels + c] += pixel[c] * down->weights[k / 4][i];
+        }
         return;
     }
-    lm_v4 left =
-        blend(corner, stride, down) * across[0] + blend(corner + 3, stride, down) * across[1];
-    lm_v4_store(out, left + blend(corner + 6, stride, down) * across[2] +
-                         blend(corner + 9, stride, down) * across[3]);
+    const ptrdiff_t stride = (ptrdiff_t)image->width * channels;
+    const float *corner = image->pixels + top * stride + (ptrdiff_t)left * channels;
+    if (channels == 1)
+        lm_v4_store(out, BLEND(lm_v4_load, corner, stride, down, i));
+    for (int k = 0; channels == 3 && k < 12; k += LM_LANES)
+        lm_vf_store(out + k, BLEND(lm_vf_load, corner + k, stride, down, i));
 }
 
-LM_INLINE void sample_between(const lm_image *image, lm_sampling_line line, int channels,
+/* Value k of each of LM_LANES groups of four. */
+LM_INLINE lm_vf fourths(const float *groups, int k) {
+    const lm_vi at = lm_vi_lanes() * 4 + k;
+    return lm_vf_select(at < 2 * LM_LANES,
+                        lm_vf_pick(lm_vf_load(groups), lm_vf_load(groups + LM_LANES), at),
+                        lm_vf_pick(lm_vf_load(groups + (ptrdiff_t)2 * LM_LANES),
+                                   lm_vf_load(groups + (ptrdiff_t)3 * LM_LANES), at));
+}
+
+LM_INLINE void sample_between(const lm_image *source, lm_sampling_line line, int channels,
                               float *out) {
-    const int width = image->width, height = image->height;
-    const double one = 0x1p32;
-    int64_t x = (int64_t)(line.x * one), y = (int64_t)(line.y * one);
-    const int64_t dx = (int64_t)(line.dx * one), dy = (int64_t)(line.dy * one);
-    float patch[4 * 4 * 3 + 1] = {0};
-    for (int i = 0; i < line.count; i++, x += dx, y += dy, out += channels) {
-        int left = (int)(x >> 32) - 1, top = (int)(y >> 32) - 1;
-        lm_v4 across = cubic_weights((float)(x & UINT32_MAX) * 0x1p-32f),
-              down = cubic_weights((float)(y & UINT32_MAX) * 0x1p-32f);
-        if (left >= 0 && top >= 0 && left + 4 <= width && top + 4 <= height) {
-            sample_point(image->pixels + ((size_t)top * width + left) * channels,
-                         (size_t)width * channels, channels, across, down, out);
-            continue;
-        }
-        int columns[4];
-        for (int k = 0; k < 4; k++)
-            columns[k] = reflect(left + k, width) * channels;
-        for (int row = 0; row < 4; row++) {
-            const float *from = lm_image_row(image, reflect(top + row, height));
+    const lm_image image = *source;
+    const ptrdiff_t room = channels == 1 ? 4 : 16;
+    float rows[BLOCK * 16] = {0};
+    taps across, down;
+    for (int start = 0; start < line.count; start += BLOCK, out += (ptrdiff_t)BLOCK * channels) {
+        const int count = LM_MIN(line.count - start, BLOCK);
+        find_taps(line.x + start * line.dx, line.dx, image.width, &across);
+        find_taps(line.y + start * line.dy, line.dy, image.height, &down);
+        for (int i = 0; i < count; i++)
+            blend_rows(&image, channels, across.first[i], &down, i, rows + i * room);
+        for (int i = 0; channels == 3 && i < count; i++)
+            lm_v4_store(out + (ptrdiff_t)i * 3, BLEND(lm_v4_load, rows + i * room, 3, &across, i));
+        for (int i = 0; channels == 1 && i < count; i += LM_LANES) {
+            lm_vf sum = {0};
+#pragma GCC unroll 4
             for (int k = 0; k < 4; k++)
-                memcpy(patch + (row * 4 + k) * channels, from + columns[k],
-                       sizeof(float) * channels);
+                sum += fourths(rows + i * room, k) * lm_vf_load(across.weights[k] + i);
+            lm_vf_store(out + i, sum);
         }
-        sample_point(patch, (size_t)4 * channels, channels, across, down, out);
     }
 }
 
@@ -73,6 +107,11 @@ LM_INLINE void sample_channels(const lm_image *image, lm_sampling_line line, int
         return;
     }
     int x = (int)line.x, y = (int)line.y;
+    if (x == 0 && line.dx == 1 && line.dy == 0 && line.count == image->width) {
+        memcpy(out, lm_image_row(image, reflect(y, image->height)),
+               sizeof(float) * channels * line.count);
+        return;
+    }
     for (int i = 0; i < line.count; i++, x += (int)line.dx, y += (int)line.dy)
         memcpy(out + i * channels,
                lm_image_at(image, reflect(x, image->width), reflect(y, image->height)),
@@ -86,6 +125,11 @@ static void sample(const lm_image *image, lm_sampling_line line, float *out) {
         sample_channels(image, line, 3, out);
     for (int i = 0; i < line.count * image->channels; i += LM_LANES)
         lm_vf_store(out + i, lm_vf_clamp(lm_vf_load(out + i), 0, 1));
+}
+
+static void bytes(const float *values, int count, uint8_t *out) {
+    for (int i = 0; i < count; i += LM_LANES)
+        lm_vi_store_bytes(out + i, lm_vf_int(lm_vf_load(values + i) * UINT8_MAX + 0.5f));
 }
 
 static void codes(const float *values, int count, uint16_t *out) {
@@ -138,4 +182,4 @@ static void aggregate(const uint16_t *const *members, int count, int dropped, si
     }
 }
 
-LM_DEFINE_KERNELS(lm_ensemble_kernels) = {sample, codes, aggregate};
+LM_DEFINE_KERNELS(lm_ensemble_kernels) = {sample, bytes, codes, aggregate};

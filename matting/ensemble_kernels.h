@@ -17,7 +17,8 @@ typedef struct {
     /* Catmull-Rom samples of one or three channels, clipped to 0..1. Beyond its edges the image is
      * reflected. `out` has slack. */
     void (*sample)(const lm_image *image, lm_sampling_line line, float *out);
-    /* Values of 0 to 1 as 16-bit codes. Both have slack. */
+    /* Values of 0 to 1 as codes of 8 or 16 bits. Both arrays have slack. */
+    void (*bytes)(const float *values, int count, uint8_t *out);
     void (*codes)(const float *values, int count, uint16_t *out);
     /* For pixels `from` to `to`: the mean of the members but the `dropped` lowest and highest, and
      * twice the standard deviation of all. It works in whole vectors, so all have slack. */

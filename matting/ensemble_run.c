@@ -8,7 +8,7 @@
 #include "splits/source.h"
 
 /* A batch also ends once its views hold this many values, which is at most so many bytes. */
-#define BATCH_VALUES 8e9
+#define BATCH_VALUES 4e9
 
 typedef struct {
     const char *name;
