@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cv2
 import h5py
+import hdf5plugin  # noqa: F401
 import numpy as np
 from timing import PANORAMAS, SHARED, lightmill, python, race, row, run
 

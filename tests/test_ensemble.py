@@ -246,3 +246,39 @@ def test_python_functions_as_matters():
         matte_ensemble(image, lambda view: 1 / 0)
     with pytest.raises(DataError, match="nan"):
         matte_ensemble(image, lambda view: view[..., 0] * np.nan)
+
+
+def furry(random, size=96):
+    """A ragged subject before a mottled background, with noise; and its matte."""
+    y, x = np.mgrid[:size, :size] - random.uniform(0.45, 0.55, (2, 1, 1)) * size
+    angle = np.arctan2(y, x)
+    outline = 0.3 * size + 4 * np.sin(3 * angle + random.uniform(0, 6)) + 2 * np.sin(23 * angle)
+    alpha = np.clip((outline - np.hypot(x, y)) / 4 + 0.5, 0, 1)
+    front, back = (cv2.resize(random.random((n, n, 3)), (size, size)) for n in (4, 12))
+    image = back + alpha[..., None] * (front - back)
+    return image + random.normal(0, 0.01, image.shape), alpha
+
+
+@pytest.mark.parametrize("guide", ["masks", "trimaps"])
+def test_the_ensemble_beats_its_mean_member(tmp_path, guide):
+    image, alpha = furry(np.random.default_rng(0))
+    near = cv2.blur(alpha, (9, 9))
+    given = {
+        "masks": cv2.resize(alpha, (24, 24), interpolation=cv2.INTER_AREA) > 0.5,
+        "trimaps": np.where(near < 1e-6, 0, np.where(near > 1 - 1e-6, 1, 0.4)),
+    }[guide]
+
+    def error(step, *views):
+        save(tmp_path / "a.png", image[:, ::step])
+        save(tmp_path / "guide.png", given[:, ::step])
+        out = tmp_path / f"{step}{views}"
+        ensemble(tmp_path / "a.png", f"--{guide}", tmp_path / "guide.png", *views, "-o", out)
+        return np.abs(load(out / "mattes/a.png") - alpha[:, ::step]).mean()
+
+    members = [
+        error(step, "--scales", scale, "--rotations", degrees, "--no-mirror")
+        for step in (1, -1)
+        for scale in (1, 0.75)
+        for degrees in (0, -8, 8)
+    ]
+    assert error(1) < np.mean(members) < alpha.mean() / 5
