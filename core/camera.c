@@ -17,9 +17,46 @@ lm_camera lm_camera_latlong(lm_size size, double forward) {
     return (lm_camera){LM_LATLONG, size, .forward = forward};
 }
 
+double lm_camera_corner(const lm_camera *c) {
+    return hypot(fmax(c->cx, c->size.width - c->cx) / c->fx,
+                 fmax(c->cy, c->size.height - c->cy) / c->fy);
+}
+
+lm_camera lm_camera_distorted(lm_camera pinhole, double first, double second) {
+    if (first == 0 && second == 0)
+        return pinhole;
+    double square = pow(lm_camera_corner(&pinhole) / (1 + first + second), 2);
+    pinhole.model = LM_RADIAL;
+    pinhole.k1 = first / square;
+    pinhole.k2 = second / (square * square);
+    return pinhole;
+}
+
+double lm_camera_fold(const lm_camera *c) {
+    /* The first root of the slope, 1 + 3 k1 r^2 + 5 k2 r^4. */
+    double discriminant = 9 * c->k1 * c->k1 - 20 * c->k2;
+    double inverse = discriminant < 0 ? 0 : (sqrt(discriminant) - 3 * c->k1) / 2;
+    return 1 / fmax(inverse, 1e-6);
+}
+
+/* What undoes the lens at this squared radius of the image, by Newton's method. */
+static double straightening(const lm_camera *c, double square) {
+    double scale = 1, step = 1;
+    for (int i = 0; i < 20 && fabs(step) > 1e-9; i++) {
+        double t = square * scale * scale;
+        step = (scale * (1 + t * (c->k1 + t * c->k2)) - 1) / (1 + t * (3 * c->k1 + t * 5 * c->k2));
+        scale -= step;
+    }
+    return scale;
+}
+
 lm_vec3 lm_camera_ray(const lm_camera *camera, double x, double y) {
-    if (camera->model == LM_PINHOLE)
-        return (lm_vec3){(x - camera->cx) / camera->fx, (camera->cy - y) / camera->fy, -1};
+    if (camera->model != LM_LATLONG) {
+        x = (x - camera->cx) / camera->fx;
+        y = (camera->cy - y) / camera->fy;
+        double scale = camera->model == LM_RADIAL ? straightening(camera, x * x + y * y) : 1;
+        return (lm_vec3){x * scale, y * scale, -1};
+    }
     lm_vec3 d = lm_sphere_direction(x / camera->size.width, y / camera->size.height);
     double s = -camera->forward, t = -s * d.z + sqrt(1 + s * s * (d.z * d.z - 1));
     return (lm_vec3){t * d.x, t * d.y, t * d.z + s};
@@ -35,6 +72,12 @@ bool lm_camera_project(const lm_camera *camera, lm_vec3 ray, double *x, double *
     }
     if (ray.z >= 0)
         return false;
+    if (camera->model == LM_RADIAL) {
+        double t = (ray.x * ray.x + ray.y * ray.y) / (ray.z * ray.z);
+        if (t > lm_camera_fold(camera))
+            return false;
+        ray.z /= 1 + t * (camera->k1 + t * camera->k2);
+    }
     *x = camera->cx - camera->fx * ray.x / ray.z;
     *y = camera->cy + camera->fy * ray.y / ray.z;
     return *x >= 0 && *x <= camera->size.width && *y >= 0 && *y <= camera->size.height;

@@ -9,7 +9,7 @@
 #include "core/geometry.h"
 #include "core/image.h"
 
-typedef enum { LM_PINHOLE, LM_LATLONG } lm_camera_model;
+typedef enum { LM_PINHOLE, LM_LATLONG, LM_RADIAL } lm_camera_model;
 
 typedef struct {
     lm_camera_model model;
@@ -18,6 +18,9 @@ typedef struct {
     /* Lat-long: how far the camera stands along -Z from the centre of a unit sphere that holds the
      * scene. Rays are those from the centre to what it sees. This is Gardner's recentring warp. */
     double forward;
+    /* Radial: a pinhole whose lens moves a point from r to r (1 + k1 r^2 + k2 r^4), in focal
+     * lengths from (cx, cy). These are OpenCV's first two coefficients. */
+    double k1, k2;
 } lm_camera;
 
 typedef enum { LM_LONG_SIDE, LM_SHORT_SIDE, LM_HORIZONTAL, LM_VERTICAL, LM_DIAGONAL } lm_fov_axis;
@@ -28,6 +31,13 @@ lm_camera lm_camera_pinhole(lm_size size, double fov, lm_fov_axis axis);
 /* The diagonal field of view of a lens with this focal length on a 36x24 mm frame. */
 double lm_camera_fov_35mm(double millimetres);
 lm_camera lm_camera_latlong(lm_size size, double forward);
+/* A lens in front of `pinhole`, whose k1 and k2 move the farthest corner outwards by these shares.
+ * With both 0 it stays a pinhole. Keep them within 0.15 and 0.05, or the picture may fold. */
+lm_camera lm_camera_distorted(lm_camera pinhole, double first, double second);
+/* From (cx, cy) to the image's farthest corner, in focal lengths. */
+double lm_camera_corner(const lm_camera *camera);
+/* The r^2 beyond which a radial lens folds back on itself, and so sees nothing. */
+double lm_camera_fold(const lm_camera *camera);
 
 /* Not a unit vector. */
 lm_vec3 lm_camera_ray(const lm_camera *camera, double x, double y);

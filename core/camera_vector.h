@@ -8,18 +8,36 @@
 /* A camera in single precision. */
 typedef struct {
     lm_camera_model model;
-    float width, height, fx, fy, cx, cy, forward;
+    float width, height, fx, fy, cx, cy, forward, k1, k2, fold;
 } lm_lens;
 
 LM_INLINE lm_lens lm_lens_of(const lm_camera *c) {
-    return (lm_lens){c->model, c->size.width, c->size.height, c->fx,
-                     c->fy,    c->cx,         c->cy,          c->forward};
+    return (lm_lens){
+        c->model, c->size.width, c->size.height,   c->fx, c->fy, c->cx, c->cy, c->forward,
+        c->k1,    c->k2,         lm_camera_fold(c)};
+}
+
+/* What undoes a radial lens at this squared radius of the image. Four steps of Newton's method
+ * reach single precision for every lens of lm_camera_distorted. */
+LM_INLINE lm_vf lm_lens_straightening(lm_lens lens, lm_vf square) {
+    lm_vf scale = lm_vf_all(1);
+    for (int i = 0; i < 4; i++) {
+        lm_vf t = square * scale * scale;
+        scale -= (scale * (1 + t * (lens.k1 + t * lens.k2)) - 1) /
+                 (1 + t * (3 * lens.k1 + t * (5 * lens.k2)));
+    }
+    return scale;
 }
 
 LM_INLINE lm_vf3 lm_lens_rays(lm_lens lens, lm_vf x, float y) {
-    if (lens.model == LM_PINHOLE)
-        return (lm_vf3){(x - lens.cx) * (1 / lens.fx), lm_vf_all((lens.cy - y) * (1 / lens.fy)),
-                        lm_vf_all(-1)};
+    if (lens.model != LM_LATLONG) {
+        lm_vf3 ray = {(x - lens.cx) * (1 / lens.fx), lm_vf_all((lens.cy - y) * (1 / lens.fy)),
+                      lm_vf_all(-1)};
+        if (lens.model == LM_PINHOLE)
+            return ray;
+        lm_vf scale = lm_lens_straightening(lens, ray.x * ray.x + ray.y * ray.y);
+        return (lm_vf3){ray.x * scale, ray.y * scale, ray.z};
+    }
     lm_vf azimuth = x * (1 / lens.width) - 0.5f, polar = lm_vf_all(y * (0.5f / lens.height));
     lm_vf radius = lm_vf_sine(polar);
     lm_vf3 d = {radius * lm_vf_sine(azimuth), lm_vf_cosine(polar), -radius * lm_vf_cosine(azimuth)};
@@ -41,10 +59,17 @@ LM_INLINE lm_vf lm_lens_project(lm_lens lens, lm_vf3 ray, lm_vf *x, lm_vf *y) {
         return lm_vf_all(lens.height);
     }
     lm_vf nearness = 1 / lm_vf_max(-ray.z, lm_vf_all(1e-9f));
+    lm_vi ahead = ray.z < 0;
+    if (lens.model == LM_RADIAL) {
+        lm_vf t = (ray.x * ray.x + ray.y * ray.y) * nearness * nearness;
+        ahead &= t < lens.fold;
+        t = lm_vf_min(t, lm_vf_all(lens.fold));
+        nearness *= 1 + t * (lens.k1 + t * lens.k2);
+    }
     *x = lens.cx + ray.x * nearness * lens.fx;
     *y = lens.cy - ray.y * nearness * lens.fy;
     lm_vf inside = lm_vf_min(lm_vf_min(*x, lens.width - *x), lm_vf_min(*y, lens.height - *y));
-    return lm_vf_select(ray.z < 0, inside, lm_vf_all(-lens.height));
+    return lm_vf_select(ahead, inside, lm_vf_all(-lens.height));
 }
 
 /* How far a ray moves on a lat-long map with no `forward`, for a small `change` of the ray. */

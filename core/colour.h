@@ -18,6 +18,13 @@ static inline float lm_luminance(const float rgb[3]) {
     return LM_LUMA_RED * rgb[0] + LM_LUMA_GREEN * rgb[1] + LM_LUMA_BLUE * rgb[2];
 }
 
+/* Factors with `warmth` stops of red over blue, and `tint` stops of green over both. */
+static inline void lm_colour_cast(double warmth, double tint, float gains[3]) {
+    gains[0] = (float)exp2(warmth / 2);
+    gains[1] = (float)exp2(tint);
+    gains[2] = (float)exp2(-warmth / 2);
+}
+
 /* Exact, and slow: for tables and single values. Both work on 0..1. */
 static inline double lm_colour_encode(double linear, double gamma) {
     if (gamma != LM_SRGB)

@@ -35,6 +35,22 @@ lm_mat3 lm_mat3_pose(double yaw, double pitch, double roll) {
     return lm_mat3_multiply(y, lm_mat3_multiply(x, z));
 }
 
+lm_mat3 lm_mat3_about(lm_vec3 turn) {
+    double angle = lm_vec3_length(turn), c = cos(angle);
+    if (angle == 0)
+        return lm_mat3_diagonal(1, 1, 1);
+    lm_vec3 axis = lm_vec3_scale(turn, 1 / angle), s = lm_vec3_scale(axis, sin(angle));
+    lm_mat3 r = {{{c, -s.z, s.y}, {s.z, c, -s.x}, {-s.y, s.x, c}}};
+    lm_mat3_add_outer(&r, axis, 1 - c);
+    return r;
+}
+
+lm_mat3 lm_mat3_rounded(lm_mat3 a) {
+    for (int i = 0; i < 9; i++)
+        a.m[i / 3][i % 3] = (float)a.m[i / 3][i % 3];
+    return a;
+}
+
 void lm_mat3_store(lm_mat3 a, float out[9]) {
     for (int i = 0; i < 9; i++)
         out[i] = (float)a.m[i / 3][i % 3];

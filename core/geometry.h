@@ -71,6 +71,10 @@ void lm_mat3_add_outer(lm_mat3 *sum, lm_vec3 v, double weight);
 bool lm_mat3_solve(const lm_mat3 *sum, lm_vec3 right, double least, lm_vec3 *solution);
 /* Ry(-yaw) Rx(pitch) Rz(-roll): positive yaw turns right, pitch looks up, roll turns clockwise. */
 lm_mat3 lm_mat3_pose(double yaw, double pitch, double roll);
+/* The right-handed turn about a vector by its length. */
+lm_mat3 lm_mat3_about(lm_vec3 turn);
+/* With the values that lm_mat3_store keeps. */
+lm_mat3 lm_mat3_rounded(lm_mat3 a);
 void lm_mat3_store(lm_mat3 a, float out[9]);
 
 #endif

@@ -1,4 +1,6 @@
 /* JPEG, through libjpeg-turbo. */
+#include "formats/jpeg.h"
+
 #include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
@@ -109,7 +111,7 @@ lm_status lm_jpeg_decode(const lm_bytes *file, const lm_read_options *options, l
 
 /* False if libjpeg gave up. */
 static bool compress(j_compress_ptr jpeg, failure *failed, const uint8_t *codes, lm_size size,
-                     int channels, int quality, FILE *stream) {
+                     int channels, int quality, bool full_colour, FILE *stream) {
     jpeg->err = catch_errors(failed);
     if (setjmp(failed->exit))
         return false;
@@ -121,8 +123,8 @@ static bool compress(j_compress_ptr jpeg, failure *failed, const uint8_t *codes,
     jpeg->in_color_space = channels == 3 ? JCS_RGB : JCS_GRAYSCALE;
     jpeg_set_defaults(jpeg);
     jpeg_set_quality(jpeg, quality, TRUE);
-    /* Colour keeps its full resolution. */
-    jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
+    if (full_colour)
+        jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
     jpeg_start_compress(jpeg, TRUE);
     for (size_t y = 0; y < (size_t)size.height; y++)
         jpeg_write_scanlines(jpeg, &(JSAMPROW){(JSAMPROW)codes + y * size.width * channels}, 1);
@@ -130,8 +132,8 @@ static bool compress(j_compress_ptr jpeg, failure *failed, const uint8_t *codes,
     return true;
 }
 
-lm_status lm_jpeg_encode(const uint8_t *codes, lm_size size, int channels, int quality,
-                         lm_bytes *file, lm_error *err) {
+static lm_status encode(const uint8_t *codes, lm_size size, int channels, int quality,
+                        bool full_colour, lm_bytes *file, lm_error *err) {
     LM_AUTO_FREE char *bytes = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&bytes, &length);
@@ -139,7 +141,7 @@ lm_status lm_jpeg_encode(const uint8_t *codes, lm_size size, int channels, int q
         return LM_FAIL_MEMORY(err);
     struct jpeg_compress_struct jpeg = {0};
     failure failed;
-    bool compressed = compress(&jpeg, &failed, codes, size, channels, quality, stream);
+    bool compressed = compress(&jpeg, &failed, codes, size, channels, quality, full_colour, stream);
     jpeg_destroy_compress(&jpeg);
     if (fclose(stream) != 0)
         return LM_FAIL_MEMORY(err);
@@ -150,6 +152,35 @@ lm_status lm_jpeg_encode(const uint8_t *codes, lm_size size, int channels, int q
         return LM_FAIL_MEMORY(err);
     memcpy(file->data, bytes, length);
     return LM_OK;
+}
+
+lm_status lm_jpeg_encode(const uint8_t *codes, lm_size size, int channels, int quality,
+                         lm_bytes *file, lm_error *err) {
+    return encode(codes, size, channels, quality, true, file, err);
+}
+
+/* False if libjpeg gave up. */
+static bool expand(j_decompress_ptr jpeg, failure *failed, const lm_bytes *file, uint8_t *codes) {
+    jpeg->err = catch_errors(failed);
+    if (setjmp(failed->exit))
+        return false;
+    jpeg_create_decompress(jpeg);
+    jpeg_mem_src(jpeg, file->data, file->size);
+    jpeg_read_header(jpeg, TRUE);
+    jpeg_start_decompress(jpeg);
+    for (size_t y = 0; y < jpeg->output_height; y++)
+        jpeg_read_scanlines(jpeg, &(JSAMPROW){codes + 3 * y * jpeg->output_width}, 1);
+    return true;
+}
+
+lm_status lm_jpeg_degrade(uint8_t *codes, lm_size size, int quality, lm_error *err) {
+    LM_AUTO(lm_bytes) file = {0};
+    LM_TRY(encode(codes, size, 3, quality, false, &file, err));
+    struct jpeg_decompress_struct jpeg = {0};
+    failure failed;
+    bool expanded = expand(&jpeg, &failed, &file, codes);
+    jpeg_destroy_decompress(&jpeg);
+    return expanded ? LM_OK : LM_FAIL_MEMORY(err);
 }
 
 lm_status lm_jpeg_write(const char *path, const lm_image *image, const lm_write_options *options,

@@ -1,18 +1,9 @@
 #include "core/colour.h"
-#include "core/vector.h"
+#include "core/noise_vector.h"
 #include "relight/composite.h"
 
 /* Light below this counts as this much, which stands for the sensor's read noise. */
 #define DARK 0.002f
-
-/* Of deviation 1: the sum of the four bytes of a hash. */
-LM_INLINE lm_vf bell(lm_vu counter) {
-    counter = (counter ^ counter >> 16) * 0x21f0aaadu;
-    counter = (counter ^ counter >> 15) * 0x735a2d97u;
-    counter ^= counter >> 15;
-    lm_vu pairs = (counter & 0x00ff00ff) + (counter >> 8 & 0x00ff00ff);
-    return (lm_vi_float((lm_vi)((pairs & 0xffff) + (pairs >> 16))) - 510) * (1 / 147.8f);
-}
 
 /* A row goes by in blocks of this many vectors. Short loops, one after another, keep the processor
  * fuller than one long chain of steps would. */
@@ -68,7 +59,8 @@ LM_INLINE void sense_channel(const lm_composite_row *row, int c, block *b) {
     float noise = row->noise;
     lm_vu counter = (lm_vu)(3 * (b->start + lm_vi_lanes()) + c) + row->noise_key;
     for (int i = 0; i < b->count && noise > 0; i++, counter += 3 * LM_LANES)
-        b->mixed[i] += bell(counter) * noise * lm_vf_sqrt(lm_vf_max(b->mixed[i], lm_vf_all(DARK)));
+        b->mixed[i] +=
+            lm_vf_bell(counter) * noise * lm_vf_sqrt(lm_vf_max(b->mixed[i], lm_vf_all(DARK)));
     for (int i = 0; i < b->count; i++)
         put_channel(&b->image[i], c, lm_vf_code(b->mixed[i], LM_SRGB));
 }

@@ -11,7 +11,7 @@
 
 typedef enum { LM_UINT8, LM_UINT16, LM_INT32, LM_INT64, LM_FLOAT32 } lm_type;
 
-enum { LM_MAX_FIELDS = 128, LM_MAX_RANK = 4, LM_MAX_FIELD_NAME = 64 };
+enum { LM_MAX_FIELDS = 192, LM_MAX_RANK = 4, LM_MAX_FIELD_NAME = 64 };
 /* Of one field in one sample. */
 #define LM_MAX_FIELD_BYTES ((size_t)1 << 30)
 

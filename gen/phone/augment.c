@@ -25,7 +25,8 @@ lm_augmentation lm_augment_draw(const lm_augment_settings *settings, bool wanted
     drawn.stops = lm_distribution_draw(&settings->exposure, lm_random_for(random, "exposure"));
     double warmth = lm_distribution_draw(&settings->warmth, lm_random_for(random, "warmth"));
     double tint = lm_distribution_draw(&settings->tint, lm_random_for(random, "tint"));
-    float gains[] = {exp2(warmth / 2), exp2(tint), exp2(-warmth / 2)};
+    float gains[3];
+    lm_colour_cast(warmth, tint, gains);
     for (int c = 0; c < 3 && (warmth != 0 || tint != 0); c++)
         drawn.white_balance[c] = gains[c] / lm_luminance(gains);
     return drawn;

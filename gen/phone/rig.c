@@ -36,6 +36,7 @@ const lm_option lm_rig_camera_options[] = {
     {OPTION(presence, REAL, "1", "the share of samples that have this camera"), .max = 1},
     {OPTION(gamma, REAL, "0", "the power that encodes the image; 0 for sRGB"), .max = 8},
     {OPTION(exposure, GROUP, NULL, "how it is exposed"), .children = lm_exposure_options},
+    {OPTION(sensor, GROUP, NULL, "the flaws of a real camera"), .children = lm_sensor_options},
     {0},
 };
 
@@ -100,7 +101,7 @@ lm_footprints lm_rig_footprints(const lm_rig *rig) {
     for (int i = 0; i < 2 * lm_rig_count(rig); i++) {
         const lm_rig_camera *c = &rig->cameras[i / 2];
         lm_camera camera = lens(c, i % 2 ? zoom(c)->high : zoom(c)->low);
-        lm_camera_footprints(&camera, &range);
+        lm_sensor_footprints(&c->sensor, &camera, &range);
     }
     return range;
 }
@@ -132,29 +133,24 @@ lm_mat3 lm_angles_draw(const lm_angles *angles, lm_random random) {
                         draw_angle(&angles->roll, random, "roll"));
 }
 
-static lm_mat3 as_stored(lm_mat3 r) {
-    for (int i = 0; i < 9; i++)
-        r.m[i / 3][i % 3] = (float)r.m[i / 3][i % 3];
-    return r;
-}
-
 static lm_placed_camera place_camera(const lm_rig_camera *c, lm_mat3 phone, lm_random random) {
     random = lm_random_for(lm_random_for(random, "cameras"), c->name);
     lm_random chance = lm_random_for(random, "presence");
     lm_camera k = lens(c, lm_distribution_draw(zoom(c), lm_random_for(random, "zoom")));
+    k = (lm_camera){k.model, k.size, (float)k.fx, (float)k.fy, (float)k.cx, (float)k.cy};
     lm_mat3 mount = lm_angles_draw(&c->mount, random);
     if (c->mount.yaw.kind == LM_UNSET && strncasecmp(c->name, "front", 5) == 0)
         mount = lm_mat3_multiply(lm_mat3_pose(LM_PI, 0, 0), mount);
     return (lm_placed_camera){
         lm_random_unit(&chance) < c->presence,
-        {k.model, k.size, (float)k.fx, (float)k.fy, (float)k.cx, (float)k.cy},
-        as_stored(lm_mat3_multiply(phone, mount)),
+        lm_sensor_lens(&c->sensor, k, random),
+        lm_mat3_rounded(lm_mat3_multiply(phone, mount)),
     };
 }
 
 /* `phone` is the phone's frame to the map's. */
 static lm_placement place(const lm_rig *rig, lm_mat3 rotation, lm_mat3 phone, lm_random random) {
-    lm_placement placement = {as_stored(rotation), lm_rig_count(rig)};
+    lm_placement placement = {lm_mat3_rounded(rotation), lm_rig_count(rig)};
     for (int i = 0; i < placement.count; i++)
         placement.cameras[i] = place_camera(&rig->cameras[i], phone, random);
     return placement;
@@ -183,6 +179,8 @@ bool lm_rig_varies(const lm_rig *rig) {
     for (int i = 0; i < lm_rig_count(rig); i++) {
         const lm_rig_camera *c = &rig->cameras[i];
         const lm_distribution *drawn[] = {zoom(c), &c->mount.yaw, &c->mount.pitch, &c->mount.roll};
+        if (lm_sensor_is_on(&c->sensor))
+            return true;
         for (size_t k = 0; k < LM_COUNT(drawn); k++)
             if (drawn[k]->low != drawn[k]->high || c->presence < 1)
                 return true;

@@ -5,6 +5,7 @@
 
 #include "core/camera.h"
 #include "gen/phone/exposure.h"
+#include "gen/phone/sensor.h"
 
 enum { LM_MAX_CAMERAS = 8 };
 
@@ -23,6 +24,7 @@ typedef struct {
     lm_angles mount;
     double presence, gamma;
     lm_exposure_rule exposure;
+    lm_sensor_settings sensor;
 } lm_rig_camera;
 
 typedef enum { LM_FRAME_GRAVITY, LM_FRAME_DEVICE, LM_FRAME_WORLD } lm_map_frame;

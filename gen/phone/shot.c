@@ -7,6 +7,7 @@
 lm_status lm_shot_open(lm_shot *shot, const lm_rig_camera *settings, lm_fields *fields,
                        lm_error *err) {
     shot->settings = settings;
+    shot->real = lm_sensor_is_on(&settings->sensor);
     snprintf(shot->encoding, sizeof shot->encoding, settings->gamma ? "gamma %g" : "srgb",
              settings->gamma);
     const lm_field_row rows[] = {
@@ -14,7 +15,8 @@ lm_status lm_shot_open(lm_shot *shot, const lm_rig_camera *settings, lm_fields *
          {"image",
           LM_UINT8,
           {settings->size.height, settings->size.width, 3},
-          "`exposure` x source radiance, clipped; not mirrored",
+          shot->real ? "`exposure` x source radiance, through the sensor; not mirrored"
+                     : "`exposure` x source radiance, clipped; not mirrored",
           "none",
           shot->encoding}},
         {&shot->rotation,
@@ -39,6 +41,8 @@ lm_status lm_shot_open(lm_shot *shot, const lm_rig_camera *settings, lm_fields *
     };
     fields->group = settings->name;
     lm_status status = lm_fields_add_rows(fields, rows, err);
+    if (!status && shot->real)
+        status = lm_sensor_open(&shot->sensor, fields, err);
     fields->group = NULL;
     return status;
 }
@@ -54,20 +58,41 @@ float lm_shot_expose(const lm_shot *shot, const float *rgb, size_t count, float 
                             stops + own);
 }
 
-void lm_shot_write(const lm_shot *shot, const lm_placed_camera *placed, const float *rgb,
-                   float exposure, uint8_t *sample) {
+lm_sensor lm_shot_sensor(const lm_shot *shot, const lm_placed_camera *placed, lm_random lasting,
+                         lm_random moment) {
+    const lm_rig_camera *c = shot->settings;
+    return lm_sensor_draw(&c->sensor, &placed->rotation,
+                          (lm_sensor_chance){c->name, lasting, moment});
+}
+
+lm_placed_camera lm_snap_reported(const lm_snap *snap) {
+    lm_placed_camera reported = *snap->placed;
+    reported.rotation = lm_sensor_reported(&snap->sensor, &reported.rotation);
+    return reported;
+}
+
+lm_status lm_shot_write(const lm_shot *shot, lm_snap *snap, uint8_t *sample, lm_error *err) {
+    const lm_placed_camera *placed = snap->placed;
     if (!placed->present) {
-        const lm_field *all[] = {shot->image, shot->rotation, shot->intrinsics, shot->exposure,
-                                 shot->present};
-        for (size_t i = 0; i < LM_COUNT(all); i++)
-            memset(lm_field_in(all[i], sample), 0, all[i]->bytes);
-        return;
+        const lm_field *last = shot->real ? shot->sensor.reported_rotation : shot->present;
+        for (const lm_field *field = shot->image; field <= last; field++)
+            memset(lm_field_in(field, sample), 0, field->bytes);
+        return LM_OK;
     }
     const lm_camera *k = &placed->camera;
-    lm_colour_codes(rgb, shot->image->bytes, exposure, shot->settings->gamma,
-                    lm_field_in(shot->image, sample));
+    lm_sensor_picture picture = {k, snap->rgb, snap->exposure, shot->settings->gamma,
+                                 lm_field_in(shot->image, sample)};
+    if (shot->real) {
+        lm_sensor_blur(&snap->sensor, k, snap->rgb, 3, snap->scratch);
+        LM_TRY(lm_sensor_develop(&snap->sensor, &picture, snap->scratch, err));
+        lm_sensor_write(&shot->sensor, &snap->sensor, k, &placed->rotation, sample);
+    } else {
+        lm_colour_codes(snap->rgb, shot->image->bytes, snap->exposure, picture.gamma,
+                        picture.codes);
+    }
     lm_mat3_store(placed->rotation, lm_field_in(shot->rotation, sample));
     lm_field_set(shot->intrinsics, sample, (float[]){k->fx, k->fy, k->cx, k->cy});
-    lm_field_set(shot->exposure, sample, &exposure);
+    lm_field_set(shot->exposure, sample, &snap->exposure);
     lm_field_set(shot->present, sample, &(uint8_t){1});
+    return LM_OK;
 }

@@ -48,6 +48,7 @@ typedef struct {
     lm_random random;
     lm_augmentation augmentation;
     lm_placement placement;
+    float gain;
 } sample;
 
 static lm_status open_recipe(const void *parsed, lm_fields *fields, lm_needs *needs, void **state,
@@ -127,7 +128,8 @@ static lm_status create_scratch(const void *state, void **created, lm_error *err
     const lm_rig *rig = &l->settings->rig;
     size_t floats = l->masks.count ? l->partial->bytes : 0;
     for (int k = 0; k < lm_rig_count(rig); k++)
-        floats = LM_MAX(floats, lm_stitch_scratch(rig->cameras[k].size));
+        floats = LM_MAX(floats, LM_MAX(lm_stitch_scratch(rig->cameras[k].size),
+                                       lm_sensor_scratch(rig->cameras[k].size)));
     scratch *s = *created = lm_alloc_zeroed(1, sizeof *s);
     if (!s || !(s->view = lm_alloc(floats, sizeof(float))) ||
         !(s->work = lm_alloc(floats, sizeof(float))))
@@ -144,35 +146,39 @@ static void free_scratch(void *created) {
     free(s);
 }
 
-/* Takes each camera's picture and stitches it. Returns the gain. */
-static float observe(const lighting *l, const source *from, const scratch *s, const sample *out) {
+/* Takes each camera's picture and stitches it. */
+static lm_status observe(const lighting *l, const source *from, const scratch *s, sample *out,
+                         lm_error *err) {
     lm_canvas canvas = {l->settings->map.size, lm_field_in(l->mask, out->fields), NULL, s->view};
     memset(canvas.mask, 0, l->mask->bytes);
     if (l->partial->stored || l->encodings.input->stored)
         canvas.partial = memset(lm_field_in(l->partial, out->fields), 0, l->partial->bytes);
-    float gain = 1;
     for (int k = 0; k < out->placement.count; k++) {
         const lm_placed_camera *placed = &out->placement.cameras[k];
         const lm_shot *shot = &l->shots[k];
+        lm_snap snap = {placed, lm_shot_sensor(shot, placed, out->random, out->random), s->view,
+                        s->work};
         if (!placed->present) {
-            lm_shot_write(shot, placed, NULL, 0, out->fields);
+            LM_TRY(lm_shot_write(shot, &snap, out->fields, err));
             continue;
         }
         lm_mat3 to_panorama = lm_mat3_multiply(out->placement.rotation, placed->rotation);
         lm_pyramid_view(&from->pyramid, &placed->camera, &to_panorama,
                         out->augmentation.white_balance, s->view);
-        float exposure = lm_shot_expose(shot, s->view, shot->image->bytes / 3, s->work,
-                                        out->augmentation.stops, gain, out->random);
-        gain = k == 0 ? exposure : gain;
-        lm_shot_write(shot, placed, s->view, exposure, out->fields);
+        snap.exposure = lm_shot_expose(shot, s->view, shot->image->bytes / 3, s->work,
+                                       out->augmentation.stops, out->gain, out->random);
+        out->gain = k == 0 ? snap.exposure : out->gain;
+        LM_TRY(lm_shot_write(shot, &snap, out->fields, err));
         lm_photo photo = {lm_field_in(shot->image, out->fields), shot->settings->gamma,
-                          fminf(gain / exposure, 1e30f)};
-        lm_stitch(&canvas, placed, k, &photo);
+                          fminf(out->gain / snap.exposure, 1e30f)};
+        lm_placed_camera reported = lm_snap_reported(&snap);
+        lm_stitch(&canvas, &reported, k, &photo);
     }
-    return gain;
+    return LM_OK;
 }
 
-/* The same with a mask from the folder: the map's own texels under it are the picture. */
+/* The same with a mask from the folder: the map's own texels under it are the picture. Returns the
+ * gain. */
 static float observe_masked(const lighting *l, const source *from, const scratch *s,
                             const sample *out) {
     uint8_t *mask = lm_field_in(l->mask, out->fields),
@@ -205,10 +211,13 @@ static lm_status render(const void *state, const void *prepared, void *work, lm_
         sample out = {run->sample, lm_run_random(run, i)};
         out.augmentation = lm_augment_draw(&l->settings->augment, run->augment, out.random);
         out.placement = lm_rig_place(&l->settings->rig, out.random, out.augmentation.mirrored);
-        float gain = (l->masks.count ? observe_masked : observe)(l, from, work, &out);
+        if (l->masks.count)
+            out.gain = observe_masked(l, from, work, &out);
+        else
+            LM_TRY(observe(l, from, work, &out, err));
         lm_field_set(l->white_balance, out.fields, out.augmentation.white_balance);
 
-        lm_label_view view = {out.placement.rotation, gain, out.augmentation.white_balance,
+        lm_label_view view = {out.placement.rotation, out.gain, out.augmentation.white_balance,
                               out.random};
         LM_TRY(lm_labels_write(&l->labels, &from->labels, &view, out.fields, err));
         lm_image envmap = lm_labels_envmap(&l->labels, out.fields);
