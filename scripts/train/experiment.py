@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -142,10 +143,12 @@ def table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *rows])
 
 
-def draw(path: Path, columns: Mapping[str, Sequence[Floats]]) -> None:
+def draw(
+    path: Path, columns: Mapping[str, Sequence[Floats]], width: int = 128, height: int = 64
+) -> None:
     """Titled columns of pictures with values in 0..1, down to the eighth."""
     rows = min(8, *map(len, columns.values()))
-    width, height, gap, top = 128, 64, 3, 18
+    gap, top = 3, 18
     size = len(columns) * (width + gap), top + rows * (height + gap)
     sheet = Image.new("RGB", size, "white")
     for x, (title, pictures) in enumerate(columns.items()):
@@ -157,10 +160,17 @@ def draw(path: Path, columns: Mapping[str, Sequence[Floats]]) -> None:
     sheet.save(path)
 
 
-def run(parser: argparse.ArgumentParser, compare: Callable[[Experiment], None]) -> None:
+@contextmanager
+def explained(parser: argparse.ArgumentParser) -> Iterator[None]:
+    """Ends the program with a message, and the command's exit status, on a user's mistake."""
     try:
-        compare(Experiment(parser.parse_args()))
+        yield
     except lightmill.UsageError as error:
         parser.error(str(error))
     except (lightmill.Error, OSError) as error:
         sys.exit(f"{parser.prog}: {error}")
+
+
+def run(parser: argparse.ArgumentParser, compare: Callable[[Experiment], None]) -> None:
+    with explained(parser):
+        compare(Experiment(parser.parse_args()))
