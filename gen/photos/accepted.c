@@ -69,7 +69,7 @@ static lm_status find(const char *place, lm_inputs *inputs, lm_error *err) {
     int length = lm_path_is_folder(place) ? -1 : folder_length(place);
     if (length < 0)
         return add_accepted(place, NULL, inputs, err);
-    LM_AUTO_FREE char *folder = length ? strndup(place, length) : strdup(".");
+    LM_AUTO_FREE char *folder = length ? lm_format("%.*s", length, place) : lm_format(".");
     return folder ? add_accepted(folder, place + length + strlen(IMAGES), inputs, err)
                   : LM_FAIL_MEMORY(err);
 }
