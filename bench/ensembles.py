@@ -1,6 +1,7 @@
 """An ensemble's speed beside OpenCV and NumPy, and its error beside that of its members."""
 
 import json
+import shlex
 import subprocess
 from functools import partial
 from pathlib import Path
@@ -62,20 +63,34 @@ def errors(folder: Path, *options: object) -> dict[str, float]:
     return means
 
 
+def tabulate(ensemble: dict[str, float], members: list[dict[str, float]]) -> None:
+    for name, ours in ensemble.items():
+        theirs = [member[name] for member in members]
+        against = f"{np.mean(theirs):.4g}, its mean member; the best has {min(theirs):.4g}"
+        what = f"`matte ensemble` of {len(members)} members, {name}"
+        row(what, f"{ours:.4g}", against, float(np.mean(theirs)) / ours, 1)
+
+
 def compare(corpus: Path, work: Path) -> None:
     plain, mirrored = work / "plain", work / "mirrored"
     unpack(corpus, plain, 1)
     unpack(corpus, mirrored, -1)
-    members = [
-        errors(folder, "--scales", scale, "--rotations", degrees, "--no-mirror")
-        for folder in (plain, mirrored)
-        for scale in SCALES
-        for degrees in ROTATIONS
+    script = shlex.join(map(str, python(Path(__file__).with_name("ensemble_matter.py"))))
+    matters = [
+        "mask",
+        *(f"{script} {how} {{images}} {{masks}} {{mattes}}" for how in ("guided", "colours")),
     ]
-    for name, ours in errors(plain).items():
-        theirs = [member[name] for member in members]
-        against = f"{np.mean(theirs):.4g}, its mean member; the best has {min(theirs):.4g}"
-        row(f"`matte ensemble`, {name}", f"{ours:.4g}", against, float(np.mean(theirs)) / ours, 1)
+    members, words = [], []
+    for matter in matters:
+        words += ["--matter", matter]
+        members += [
+            errors(folder, *words[-2:], "--scales", scale, "--rotations", degrees, "--no-mirror")
+            for folder in (plain, mirrored)
+            for scale in SCALES
+            for degrees in ROTATIONS
+        ]
+        if matter in (matters[0], matters[-1]):
+            tabulate(errors(plain, *words), members)
 
 
 def accuracy(work: Path) -> None:

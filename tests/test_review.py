@@ -110,7 +110,9 @@ def test_the_panes_show_the_pictures_and_zoom_together(out, made, tmp_path):
         alpha = load(out / entry["matte"])[6:]
         assert np.abs(image - load(made / "photos" / entry["name"])[6:]).mean() < 0.02
         assert np.abs(matte[..., 0] - alpha).mean() < 0.01
-        assert np.abs(spread[..., 0] - load(out / entry["map"])[6:]).mean() < 0.01
+        assert (
+            np.abs(spread[..., 0] - np.minimum(4 * load(out / entry["map"]), 1)[6:]).mean() < 0.02
+        )
         assert np.abs(composite[..., 1] - (1 - alpha)).mean() < 0.01
 
         browser.press("+", "+")

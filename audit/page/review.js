@@ -9,7 +9,7 @@ const PANES = {
   Image: (photo) => `review/${photo.key}.jpg`,
   Matte: (photo) => address(photo.matte),
   Composite: (photo) => `review/${photo.key}.png`,
-  Disagreement: (photo) => address(photo.map),
+  "Disagreement × 4": (photo) => address(photo.map),
 };
 const BACKINGS = ["#00b140", "#000", "#fff", "repeating-conic-gradient(#888 0 25%, #ccc 0 50%) 0 0 / 24px 24px"];
 const MARKS = { accept: ["✓", "clean"], reject: ["✗", "serious"], "": ["", ""] };
