@@ -40,7 +40,7 @@ void lm_pseudo_labels_free(lm_pseudo_labels *labels);
 /* NULL if there is none of that name. */
 lm_pseudo_label *lm_pseudo_labels_find(const lm_pseudo_labels *labels, const char *name);
 
-/* Takes the decisions of a table over those that `labels` has. An empty one changes nothing. */
+/* Takes the decisions of a table over those that `labels` has. An empty cell changes nothing. */
 lm_status lm_decisions_read(const char *path, lm_pseudo_labels *labels, lm_error *err) LM_CHECKED;
 lm_status lm_decisions_write(const char *path, const lm_pseudo_labels *labels,
                              lm_error *err) LM_CHECKED;

@@ -24,7 +24,8 @@ static lm_status take_over(lm_ensemble_writer *writer, lm_error *err) {
     const char *key;
     json_t *value;
     json_object_foreach(writer->settings, key, value) {
-        if (!json_equal(value, json_object_get(json_object_get(old.manifest, "settings"), key)))
+        if (old.count &&
+            !json_equal(value, json_object_get(json_object_get(old.manifest, "settings"), key)))
             return LM_FAIL(err, LM_BAD_USAGE,
                            "%s was made with other %s; give those in its " LM_ENSEMBLE_FILE
                            ", or name a new folder",

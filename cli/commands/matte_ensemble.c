@@ -86,8 +86,10 @@ static lm_status judge(const json_t *report, lm_error *err) {
             fprintf(stderr, "warning: '%s' lost views of %d photograph%s:%s\n", name, lost.count,
                     lm_plural(lost.count), lost.text);
         if (lost.count && !lm_tree_integer(matter, "answered"))
-            status =
-                LM_FAIL(err, LM_BAD_DATA, "'%s' gave no matte; mend it, then add --resume", name);
+            status = LM_FAIL(err, LM_BAD_DATA,
+                             "'%s' gave no matte; mend it and add --resume, or give another "
+                             "command and a new folder",
+                             name);
     }
     const lm_roll failed = roll_of(json_object_get(report, "failed"), 0);
     if (failed.count)
