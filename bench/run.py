@@ -20,12 +20,14 @@ import relighting
 import scale
 import scenes
 import scores
+import sensors
 import trimaps
 from timing import BUILD, CORES, ROUNDS, SHARED
 
 PARTS = {
     "corpus": lighting.corpus,
     "stream": lighting.stream,
+    "sensors": sensors.sensors,
     "large": lighting.large_sources,
     "pictures": pictures.commands,
     "relighting": relighting.relighting,

@@ -1,5 +1,5 @@
-# dual-camera as a real phone sees it: lens distortion, vignetting, motion blur, noise, each camera's
-# own exposure and white balance, tone curves, JPEG, and error in the reported pose.
+# dual-camera through a real phone's lenses and sensors, with error in the reported pose.
+# It has distortion, vignetting, motion blur, noise, white balance, tone curves and JPEG.
 # With the same seed its poses are those of dual-camera, so the two can be compared in pairs.
 base: dual-camera
 

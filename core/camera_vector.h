@@ -22,9 +22,10 @@ LM_INLINE lm_lens lm_lens_of(const lm_camera *c) {
 LM_INLINE lm_vf lm_lens_straightening(lm_lens lens, lm_vf square) {
     lm_vf scale = lm_vf_all(1);
     for (int i = 0; i < 4; i++) {
-        lm_vf t = square * scale * scale;
+        /* The bounds bite only outside the picture, where they keep rays finite. */
+        lm_vf t = lm_vf_min(square * scale * scale, lm_vf_all(lens.fold));
         scale -= (scale * (1 + t * (lens.k1 + t * lens.k2)) - 1) /
-                 (1 + t * (3 * lens.k1 + t * (5 * lens.k2)));
+                 lm_vf_max(1 + t * (3 * lens.k1 + t * (5 * lens.k2)), lm_vf_all(0.25f));
     }
     return scale;
 }

@@ -2,5 +2,5 @@
 #include "gen/recipes/photos.h"
 #include "gen/recipes/portrait.h"
 
-const lm_recipe *const lm_recipes[] = {&lm_lighting_recipe, &lm_portrait_recipe, &lm_photos_recipe,
-                                       NULL};
+const lm_recipe *const lm_recipes[] = {&lm_lighting_recipe, &lm_selfie_recipe, &lm_portrait_recipe,
+                                       &lm_photos_recipe, NULL};

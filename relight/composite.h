@@ -25,6 +25,8 @@ typedef struct {
     uint8_t *image, *foreground; /* sRGB; the foreground is straight, and 0 where alpha is */
     uint8_t *behind;             /* sRGB of the background; may be NULL */
     float *radiance;             /* the linear mix, with no noise or clipping; may be NULL */
+    float *
+        light; /* if set, gets the linear RGB that `image` would show with no noise, in its place */
 } lm_composite_row;
 
 typedef struct {

@@ -65,6 +65,14 @@ LM_INLINE void sense_channel(const lm_composite_row *row, int c, block *b) {
         put_channel(&b->image[i], c, lm_vf_code(b->mixed[i], LM_SRGB));
 }
 
+LM_INLINE void keep_channel(const lm_composite_row *row, int c, const block *b) {
+    const float *mixed = (const float *)b->mixed;
+    float *light = row->light + 3 * b->start + c;
+#pragma GCC unroll 4
+    for (int i = 0; i < b->count * LM_LANES; i++)
+        light[3 * i] = mixed[i];
+}
+
 /* Drops every fourth byte. */
 LM_INLINE void store_rgb(const lm_vi *pixels, const block *b, uint8_t *row) {
     typedef uint8_t bytes __attribute__((vector_size(16)));
@@ -87,9 +95,13 @@ static void composite(const lm_composite_row *given) {
 #pragma GCC unroll 3
         for (int c = 0; c < 3; c++) {
             mix_channel(&row, c, &b);
-            sense_channel(&row, c, &b);
+            if (row.light)
+                keep_channel(&row, c, &b);
+            else
+                sense_channel(&row, c, &b);
         }
-        store_rgb(b.image, &b, row.image);
+        if (!row.light)
+            store_rgb(b.image, &b, row.image);
         store_rgb(b.foreground, &b, row.foreground);
         if (row.behind)
             store_rgb(b.behind, &b, row.behind);

@@ -149,6 +149,18 @@ def test_views_keep_the_subject_and_obey_the_matting_equation(tmp_path, blend):
     assert len({image.tobytes() for image in made["image"]}) > 20
 
 
+def test_a_sensor_changes_the_image_alone(labels, tmp_path):
+    gen(labels, tmp_path / "plain")
+    gen(labels, tmp_path / "dim", "--set", "sensor.vignetting=1")
+    plain, dim = train(tmp_path / "plain"), train(tmp_path / "dim")
+    assert all(np.array_equal(plain[name], dim[name]) for name in plain if name != "image")
+    offsets = ((np.arange(64) - 31.5) / 32) ** 2
+    shares = 2 ** -(np.add.outer(offsets, offsets)[..., None] / 2)
+    assert abs(encode(linear(plain["image"]) * shares) - dim["image"]).max() < 1.1
+    done = gen(labels, tmp_path / "bent", "--set", "sensor.distortion=0.1", status=2)
+    assert "camera is not known" in done.stderr
+
+
 def test_it_mixes_with_portraits_and_passes_no_light_for_truth(corpus, tmp_path):
     lightmill("synth", "--count", 1, "--size", "128x64", "--out", tmp_path / "skies")
     subject = write_capture(tmp_path / "subject", 0)

@@ -40,6 +40,10 @@ const lm_option lm_rig_camera_options[] = {
     {0},
 };
 
+bool lm_rig_camera_is_front(const lm_rig_camera *camera) {
+    return strncasecmp(camera->name, "front", 5) == 0;
+}
+
 int lm_rig_count(const lm_rig *rig) {
     int count = 0;
     while (count < LM_MAX_CAMERAS && rig->cameras[count].name)
@@ -139,7 +143,7 @@ static lm_placed_camera place_camera(const lm_rig_camera *c, lm_mat3 phone, lm_r
     lm_camera k = lens(c, lm_distribution_draw(zoom(c), lm_random_for(random, "zoom")));
     k = (lm_camera){k.model, k.size, (float)k.fx, (float)k.fy, (float)k.cx, (float)k.cy};
     lm_mat3 mount = lm_angles_draw(&c->mount, random);
-    if (c->mount.yaw.kind == LM_UNSET && strncasecmp(c->name, "front", 5) == 0)
+    if (c->mount.yaw.kind == LM_UNSET && lm_rig_camera_is_front(c))
         mount = lm_mat3_multiply(lm_mat3_pose(LM_PI, 0, 0), mount);
     return (lm_placed_camera){
         lm_random_unit(&chance) < c->presence,

@@ -52,6 +52,8 @@ typedef struct {
     lm_placed_camera cameras[LM_MAX_CAMERAS];
 } lm_placement;
 
+/* Whether its name says that it looks at the user. */
+bool lm_rig_camera_is_front(const lm_rig_camera *camera);
 int lm_rig_count(const lm_rig *rig);
 /* Errors start with the key at fault. */
 lm_status lm_rig_check(const lm_rig *rig, lm_error *err) LM_CHECKED;

@@ -7,7 +7,7 @@
       "the share by which k1 moves the farthest corner outwards; negative for barrel")             \
     X(moustache, -0.01, 0.01, -0.05, 0.05, "the same for k2")                                      \
     X(vignetting, 0.1, 0.8, 0, 8, "stops lost in that corner")                                     \
-    X(shutter, 4, 33, 0, 1000, "milliseconds for which the camera's turn blurs the picture")       \
+    X(shutter, 4, 33, 0, 1000, "milliseconds of motion blur; 33 if only `shake` is set")           \
     X(shake, 0, 25, 0, 1000, "degrees a second of that turn, about a random axis")                 \
     X(shot_noise, 0.004, 0.025, 0, 1, "deviation at white; it goes with the root of the light")    \
     X(read_noise, 0.0003, 0.002, 0, 1, "deviation in the dark, where white is 1")                  \
@@ -71,9 +71,10 @@ lm_sensor lm_sensor_draw(const lm_sensor_settings *s, const lm_mat3 *rotation,
     lm_random own = lm_random_for(lm_random_for(chance.lasting, "sensors"), chance.name);
     lm_random phone = lm_random_for(chance.moment, "handling");
     lm_random grain = lm_random_for(lm_random_for(chance.moment, "grains"), chance.name);
+    bool only_shake = s->shake.kind != LM_UNSET && SETTING(s, shutter)->kind == LM_UNSET;
     return (lm_sensor){
         .vignetting = DRAW(s, vignetting, own),
-        .shutter = DRAW(s, shutter, own) / 1000,
+        .shutter = (only_shake ? 33 : DRAW(s, shutter, own)) / 1000,
         .noise = {DRAW(s, shot_noise, own), DRAW(s, read_noise, own)},
         .balancing = {DRAW(s, balancing, own), DRAW(s, warmth, own), DRAW(s, tint, own)},
         .tone = {DRAW(s, headroom, own), DRAW(s, contrast, own)},
@@ -89,11 +90,9 @@ lm_mat3 lm_sensor_reported(const lm_sensor *sensor, const lm_mat3 *rotation) {
     return lm_mat3_rounded(lm_mat3_multiply(*rotation, lm_mat3_about(sensor->pose_error)));
 }
 
-#define FLOATS(name, count, meaning, units)                                                        \
+#define FLOATS(key, count, text, in)                                                               \
     {                                                                                              \
-        &added->name, {                                                                            \
-#name, LM_FLOAT32, {count }, meaning, units, "linear"                                  \
-        }                                                                                          \
+        .added = &added->key, .field = {.name = #key, LM_FLOAT32, {count}, text, in, "linear" }    \
     }
 lm_status lm_sensor_open(lm_sensor_fields *added, lm_fields *fields, lm_error *err) {
     const lm_field_row rows[] = {

@@ -46,6 +46,9 @@ lm_sensor lm_sensor_draw(const lm_sensor_settings *settings, const lm_mat3 *rota
 /* The camera-to-map rotation that the phone believes, rounded as it is stored. */
 lm_mat3 lm_sensor_reported(const lm_sensor *sensor, const lm_mat3 *rotation);
 
+static inline bool lm_sensor_blurs(const lm_sensor *sensor) {
+    return sensor->shutter * lm_vec3_dot(sensor->spin, sensor->spin) > 0;
+}
 /* Streaks are cut to this many pixels. */
 enum { LM_LONGEST_STREAK = 96 };
 

@@ -66,9 +66,9 @@ static const float *pad(const lm_image *image, int reach, int stride, float *pad
 
 void lm_sensor_blur(const lm_sensor *sensor, const lm_camera *camera, float *pixels, int channels,
                     float *scratch) {
-    lm_vec3 turn = lm_vec3_scale(sensor->spin, sensor->shutter);
-    if (lm_vec3_dot(turn, turn) == 0)
+    if (!lm_sensor_blurs(sensor))
         return;
+    lm_vec3 turn = lm_vec3_scale(sensor->spin, sensor->shutter);
     int width = camera->size.width, height = camera->size.height, reach = 1;
     int side = LM_STREAK_TILE * ((LM_MAX(width, height) - 1) / (TILES * LM_STREAK_TILE) + 1);
     path paths[TILES][TILES];

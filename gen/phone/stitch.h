@@ -23,6 +23,14 @@ static inline size_t lm_stitch_scratch(lm_size image) {
     return 3 * ((size_t)image.width + 2) * ((size_t)image.height + 4) + LM_SLACK;
 }
 
+/* A photo is averaged over squares of this side, and then interpolated. Together they blur about as
+ * much as one texel of the map would. */
+static inline int lm_stitch_reduction(const lm_camera *camera, lm_size map) {
+    double pixel = lm_camera_footprint(camera, camera->size.width / 4.0, camera->size.height / 4.0);
+    double texel = 2 * LM_PI * LM_PI / map.width / map.height;
+    return (int)LM_CLAMP(sqrt(texel / (3 * pixel)) + 0.5, 1, LM_MAX(camera->size.width / 2, 1));
+}
+
 typedef struct {
     void (*stitch)(const lm_canvas *, const lm_placed_camera *, int, const lm_photo *);
 } lm_stitch_kernels;

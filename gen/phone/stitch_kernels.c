@@ -10,13 +10,6 @@ typedef struct {
     float per_pixel;
 } reduced;
 
-/* Box and interpolation together then blur about as much as one texel of the map would. */
-static int reduction(const lm_camera *camera, lm_size map) {
-    double pixel = lm_camera_footprint(camera, camera->size.width / 4.0, camera->size.height / 4.0);
-    double texel = 2 * LM_PI * LM_PI / map.width / map.height;
-    return (int)LM_CLAMP(sqrt(texel / (3 * pixel)) + 0.5, 1, LM_MAX(camera->size.width / 2, 1));
-}
-
 LM_INLINE void sum_rows(const lm_photo *photo, float gamma, int length, int top, int bottom,
                         float *sums) {
     memset(sums, 0, (length + LM_LANES) * sizeof *sums);
@@ -124,7 +117,8 @@ static void stitch(const lm_canvas *canvas, const lm_placed_camera *placed, int 
     float doubt = 1e-5f * (fmaxf(lens.fx, lens.fy) + reach * reach / focal);
     reduced small = {0};
     if (canvas->partial)
-        small = reduce(photo, camera->size, reduction(camera, canvas->size), canvas->scratch);
+        small =
+            reduce(photo, camera->size, lm_stitch_reduction(camera, canvas->size), canvas->scratch);
 
     cone bounds = cone_of(placed);
     float centre = (float)bounds.u * map_lens.width - 0.5f * LM_LANES;

@@ -24,12 +24,14 @@ lm_status lm_background_draw(lm_background *b, const lm_pyramid *pyramid, const 
     int reach = disc.reach, edge = step > 1, margin = reach + edge;
     lm_size size = {(int)ceil(full->size.width / step) + 2 * edge,
                     (int)ceil(full->size.height / step) + 2 * edge};
-    lm_camera camera = {LM_PINHOLE,
+    lm_camera camera = {full->model,
                         {size.width + 2 * reach, size.height + 2 * reach},
                         full->fx / step,
                         full->fy / step,
                         full->cx / step + margin,
-                        full->cy / step + margin};
+                        full->cy / step + margin,
+                        .k1 = full->k1,
+                        .k2 = full->k2};
     size_t row = 3 * (size_t)camera.size.width, floats = row * camera.size.height;
     LM_TRY(lm_reserve(&b->memory, &b->capacity, floats + LM_SLACK, sizeof(float), err));
     lm_pyramid_view(pyramid, &camera, rotation, scale, b->memory);

@@ -86,8 +86,8 @@ static lm_stretch place(double scale, int from, int to, double shift, const bool
     return (lm_stretch){scale, offset};
 }
 
-lm_framing lm_framing_draw(const lm_framing_settings *s, lm_size capture, lm_cuts cuts,
-                           int panorama_width, bool mirrored, lm_random random) {
+lm_framing lm_framing_place(const lm_framing_settings *s, lm_size capture, lm_cuts cuts,
+                            bool mirrored, lm_random random) {
     random = lm_random_for(random, "framing");
     double fits[] = {(double)s->size.width / capture.width,
                      (double)s->size.height / capture.height};
@@ -100,11 +100,18 @@ lm_framing lm_framing_draw(const lm_framing_settings *s, lm_size capture, lm_cut
     lm_framing f = {
         place(scale, capture.width, s->size.width, draw(&s->shift_x, random, "across"), cuts.at[0]),
         place(scale, capture.height, s->size.height, draw(&s->shift_y, random, "down"), cuts.at[1]),
-        .defocus = draw(&s->defocus, random, "defocus"),
+        .camera.size = s->size,
     };
     if (mirrored)
         f.across = (lm_stretch){-scale, s->size.width - f.across.offset};
+    return f;
+}
 
+lm_framing lm_framing_draw(const lm_framing_settings *s, lm_size capture, lm_cuts cuts,
+                           int panorama_width, bool mirrored, lm_random random) {
+    lm_framing f = lm_framing_place(s, capture, cuts, mirrored, random);
+    random = lm_random_for(random, "framing");
+    f.defocus = draw(&s->defocus, random, "defocus");
     double range[2], low = focal_length(s, s->fov.high), high = focal_length(s, s->fov.low);
     double share =
         high > low ? (focal_length(s, draw(&s->fov, random, "fov")) - low) / (high - low) : 1;

@@ -28,7 +28,11 @@ typedef struct {
     double defocus;          /* radius in pixels */
 } lm_framing;
 
-/* Cut edges stay out of the picture. `panorama_width` limits the focal length. */
+/* The subject's size and place alone; of the camera, only the size is set. Cut edges stay out of
+ * the picture. */
+lm_framing lm_framing_place(const lm_framing_settings *settings, lm_size capture, lm_cuts cuts,
+                            bool mirrored, lm_random random);
+/* The same, with a lens. `panorama_width` limits the focal length. */
 lm_framing lm_framing_draw(const lm_framing_settings *settings, lm_size capture, lm_cuts cuts,
                            int panorama_width, bool mirrored, lm_random random);
 

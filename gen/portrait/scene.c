@@ -1,7 +1,7 @@
 #include "gen/portrait/scene.h"
 
-#include "core/resize.h"
 #include "gen/portrait/background.h"
+#include "gen/portrait/relit.h"
 
 enum { TRIES = 24 };
 
@@ -28,11 +28,8 @@ lm_status lm_portrait_scene_prepare(const lm_panorama *panorama, const lm_framin
     LM_TRY(lm_pyramid_build(radiance, panorama->original.width,
                             lm_background_footprints(framing, scene->width), &scene->background,
                             err));
-    /* Lamps stand ten degrees apart, so finer peaks than these would only cost time. */
     LM_AUTO(lm_image) small = {0};
-    LM_TRY(lm_resize_map_box(radiance, (lm_size){2 * LM_WEIGHT_MAP.width, 2 * LM_WEIGHT_MAP.height},
-                             &small, err));
-    LM_TRY(lm_turntable_build(&small, LM_WEIGHT_MAP, false, &scene->light, err));
+    LM_TRY(lm_sitter_light(radiance, &small, &scene->light, err));
     if (lobes)
         LM_TRY(lm_lobes_create(&small, &scene->lobes, err));
     return lm_labels_prepare(labels, panorama, &scene->labels, err);

@@ -1,9 +1,14 @@
 #include "gen/portrait/take.h"
 
+#include <stdio.h>
+
 #include "core/colour.h"
+#include "gen/portrait/relit.h"
 
 /* Exposure is metered on a grid of this many points each way. */
 enum { GRID = 40 };
+/* The subject's RGB and alpha, then the background's RGB. */
+enum { SUBJECT_PLANES = 4, PLANES = 7 };
 
 lm_status lm_take_open(lm_take *t, const lm_take_settings *settings, lm_fields *fields,
                        lm_error *err) {
@@ -55,24 +60,16 @@ lm_status lm_take_open(lm_take *t, const lm_take_settings *settings, lm_fields *
         {0},
     };
     LM_TRY(lm_fields_add_rows(fields, rows, err));
+    if ((t->real = lm_sensor_is_on(&settings->sensor))) {
+        const char *outer = fields->group;
+        char group[LM_MAX_FIELD_NAME];
+        snprintf(group, sizeof group, "%s%scamera", outer ? outer : "", outer ? "/" : "");
+        fields->group = group;
+        lm_status status = lm_sensor_open(&t->sensor, fields, err);
+        fields->group = outer;
+        LM_TRY(status);
+    }
     return lm_labels_open(&t->labels, &settings->map, true, fields, err);
-}
-
-typedef struct {
-    const lm_view *view;
-    const lm_relit *relit;
-    int index;
-} relit_subject;
-
-static void read_subject(const void *context, int y, float *const *planes) {
-    const relit_subject *subject = context;
-    const lm_view *view = subject->view;
-    lm_relit_row(subject->relit, subject->index, y, planes);
-    if (view->alpha.pixels)
-        memcpy(planes[3], lm_image_row(&view->alpha, y), view->size.width * sizeof(float));
-    else
-        for (int x = 0; x < view->size.width; x++)
-            planes[3][x] = 1;
 }
 
 static int grid_point(int i, int side) {
@@ -127,24 +124,75 @@ void lm_take_composite(const lm_take *t, lm_composite_row *row, int y, uint16_t 
     lm_composite(row);
 }
 
-static void composite(const lm_take *t, const lm_sitting *sitting, float gain, lm_random random,
-                      lm_take_scratch *scratch) {
+static float *layer_row(const lm_take_scratch *s, lm_size size, int plane, int y) {
+    return s->layers + ((size_t)plane * size.height + y) * size.width;
+}
+
+/* The layers are blurred, and not their mix, so that the matte and the foreground stay true. */
+static void blur_layers(const lm_sitting *sitting, lm_take_scratch *s) {
+    const lm_camera *camera = &sitting->framing.camera;
+    for (int y = 0; y < camera->size.height; y++) {
+        float *const *front = lm_zoom_row(&s->subject, y);
+        float *const *back = lm_zoom_row(&s->background.zoom, y);
+        for (int k = 0; k < PLANES; k++)
+            memcpy(layer_row(s, camera->size, k, y),
+                   k < SUBJECT_PLANES ? front[k] : back[k - SUBJECT_PLANES],
+                   camera->size.width * sizeof(float));
+    }
+    for (int k = 0; k < PLANES; k++)
+        lm_sensor_blur(&sitting->sensor, camera, layer_row(s, camera->size, k, 0), 1, s->work);
+}
+
+/* Leaves `image` to the sensor, if it is on. Otherwise only the noise of `sensor` is used. */
+static void composite(const lm_take *t, const lm_sitting *sitting, float gain,
+                      const lm_sensor *sensor, lm_take_scratch *scratch) {
     lm_size size = t->settings->camera.size;
     uint8_t *sample = sitting->sample;
     lm_composite_row row = {
         .width = size.width,
         .gain = gain,
         .blend_encoded = t->settings->blend == LM_BLEND_ENCODED,
-        .noise = (float)lm_distribution_draw(&t->settings->noise, lm_random_for(random, "noise")),
+        .noise = sensor->noise[0],
+        .noise_key = sensor->grain,
     };
-    lm_field_set(t->noise, sample, &row.noise);
-    lm_random grain = lm_random_for(random, "grain");
-    row.noise_key = (uint32_t)lm_random_bits(&grain);
+    bool blurred = lm_sensor_blurs(sensor);
+    if (blurred)
+        blur_layers(sitting, scratch);
     for (int y = 0; y < size.height; y++, row.noise_key += 3 * size.width) {
-        row.subject = lm_zoom_row(&scratch->subject, y);
-        row.background = lm_zoom_row(&scratch->background.zoom, y);
+        float *planes[PLANES];
+        for (int k = 0; blurred && k < PLANES; k++)
+            planes[k] = layer_row(scratch, size, k, y);
+        row.subject = blurred ? planes : lm_zoom_row(&scratch->subject, y);
+        row.background =
+            blurred ? planes + SUBJECT_PLANES : lm_zoom_row(&scratch->background.zoom, y);
+        row.light = t->real ? scratch->light + 3 * (size_t)y * size.width : NULL;
         lm_take_composite(t, &row, y, sitting->alpha, sample);
     }
+}
+
+/* The sitting's sensor with this take's own grain, and its `noise` unless the sensor has one. */
+static lm_sensor sensor_for(const lm_take_settings *s, const lm_sitting *sitting,
+                            lm_random random) {
+    lm_sensor sensor = sitting->sensor;
+    if (s->sensor.preset == LM_SENSOR_NONE && s->sensor.shot_noise.kind == LM_UNSET)
+        sensor.noise[0] = (float)lm_distribution_draw(&s->noise, lm_random_for(random, "noise"));
+    lm_random grain = lm_random_for(random, "grain");
+    sensor.grain = (uint32_t)lm_random_bits(&grain);
+    return sensor;
+}
+
+lm_status lm_take_reserve(const lm_take *t, lm_take_scratch *s, lm_error *err) {
+    lm_size size = t->settings->camera.size;
+    size_t area = (size_t)size.width * size.height;
+    if (!t->real)
+        return LM_OK;
+    if (!s->light)
+        s->light = lm_alloc(area, sizeof(float[3]));
+    if (!s->layers)
+        s->layers = lm_alloc(area, sizeof(float[PLANES]));
+    if (!s->work)
+        s->work = lm_alloc(lm_sensor_scratch(size), sizeof(float));
+    return s->light && s->layers && s->work ? LM_OK : LM_FAIL_MEMORY(err);
 }
 
 lm_status lm_take_write(const lm_take *t, const lm_sitting *sitting, const lm_lit *lit,
@@ -155,29 +203,32 @@ lm_status lm_take_write(const lm_take *t, const lm_sitting *sitting, const lm_li
         s->meter_scratch = lm_alloc(GRID * GRID + 1, 3 * sizeof(float));
     if (!s->metered || !s->meter_scratch)
         return LM_FAIL_MEMORY(err);
+    LM_TRY(lm_take_reserve(t, s, err));
     const lm_framing *framing = &sitting->framing;
     const lm_augmentation *augmentation = &sitting->augmentation;
     lm_mat3 camera = lm_take_rotation(sitting, lit);
     LM_TRY(lm_background_draw(&s->background, &lit->scene->background, framing, &camera,
                               augmentation->white_balance, err));
-    relit_subject subject = {&sitting->sitter->field->view, sitting->relit, lit->relit_index};
-    lm_zoom_job job = {subject.view->size,
-                       framing->camera.size,
-                       framing->across,
-                       framing->down,
-                       4,
-                       read_subject,
-                       &subject};
+    lm_relit_image subject = {&sitting->sitter->field->view, sitting->relit, lit->relit_index};
+    lm_zoom_job job = lm_relit_framed(&subject, framing);
     LM_TRY(lm_zoom_start(&s->subject, &job, err));
     float gain = expose(&t->settings->exposure, s, augmentation->stops, lit->random);
-    composite(t, sitting, gain, lit->random, s);
+    lm_sensor sensor = sensor_for(t->settings, sitting, lit->random);
+    lm_field_set(t->noise, sitting->sample, sensor.noise);
+    composite(t, sitting, gain, &sensor, s);
 
     /* The map is level, and centred on the camera's heading. */
     lm_mat3 heading = lm_mat3_pose(atan2(-camera.m[0][2], camera.m[2][2]), 0, 0);
     lm_label_view view = {lm_mat3_multiply(heading, lm_mat3_mirror(augmentation->mirrored)), gain,
                           augmentation->white_balance, lit->random};
-    lm_mat3_store(lm_mat3_multiply(lm_mat3_transpose(view.rotation), camera),
-                  lm_field_in(t->rotation, sitting->sample));
+    lm_mat3 to_map = lm_mat3_multiply(lm_mat3_transpose(view.rotation), camera);
+    lm_mat3_store(to_map, lm_field_in(t->rotation, sitting->sample));
+    if (t->real) {
+        lm_sensor_picture picture = {&framing->camera, s->light, 1, LM_SRGB,
+                                     lm_field_in(t->image, sitting->sample)};
+        LM_TRY(lm_sensor_develop(&sensor, &picture, s->work, err));
+        lm_sensor_write(&t->sensor, &sensor, &framing->camera, &to_map, sitting->sample);
+    }
     lm_field_set(t->left_out, sitting->sample, &lit->stance.left_out);
     return lm_labels_write(&t->labels, &lit->scene->labels, &view, sitting->sample, err);
 }
@@ -187,4 +238,7 @@ void lm_take_scratch_free(lm_take_scratch *s) {
     lm_zoom_free(&s->subject);
     free(s->metered);
     free(s->meter_scratch);
+    free(s->light);
+    free(s->layers);
+    free(s->work);
 }

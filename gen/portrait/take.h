@@ -13,6 +13,7 @@ typedef struct {
     lm_label_settings map;
     lm_exposure_rule exposure;
     lm_distribution noise;
+    lm_sensor_settings sensor;
     enum { LM_BLEND_LINEAR, LM_BLEND_ENCODED } blend;
 } lm_take_settings;
 
@@ -20,6 +21,8 @@ typedef struct {
     const lm_take_settings *settings;
     lm_labels labels;
     const lm_field *image, *foreground, *background, *hdr, *rotation, *left_out, *noise;
+    bool real; /* its sensor is on, and has fields */
+    lm_sensor_fields sensor;
 } lm_take;
 
 /* What the takes of one sample share. */
@@ -27,6 +30,7 @@ typedef struct {
     const lm_sitter *sitter;
     lm_augmentation augmentation;
     lm_framing framing;
+    lm_sensor sensor;
     const lm_relit *relit;
     uint16_t *alpha; /* is written, with its slack */
     uint8_t *sample;
@@ -45,6 +49,8 @@ typedef struct {
     lm_background background;
     lm_zoom subject;
     float *metered, *meter_scratch;
+    /* For the sensor: the linear picture, whole planes of both layers, and its own. */
+    float *light, *layers, *work;
 } lm_take_scratch;
 
 lm_status lm_take_open(lm_take *take, const lm_take_settings *settings, lm_fields *fields,
@@ -54,6 +60,8 @@ lm_status lm_take_write(const lm_take *take, const lm_sitting *sitting, const lm
 /* Points `row` at row `y` of `alpha` and of the sample's pictures, and writes them. */
 void lm_take_composite(const lm_take *take, lm_composite_row *row, int y, uint16_t *alpha,
                        uint8_t *sample);
+/* Makes room for the sensor, if it is on. lm_take_write does so itself. */
+lm_status lm_take_reserve(const lm_take *take, lm_take_scratch *scratch, lm_error *err) LM_CHECKED;
 void lm_take_scratch_free(lm_take_scratch *scratch);
 
 /* Camera to panorama, for the picture as it is stored. */

@@ -2,11 +2,12 @@
 
 #include "core/colour.h"
 #include "gen/phone/masks.h"
-#include "gen/phone/shot.h"
-#include "gen/phone/stitch.h"
 
 #define OPTION(key, kind, ...) LM_OPTION(key, kind, lm_lighting_settings, __VA_ARGS__)
+/* The first is the selfie recipe's alone. */
 static const lm_option options[] = {
+    {OPTION("subject", GROUP, subject, NULL, "the user, in the front camera"),
+     .children = lm_selfie_options},
     {OPTION("cameras", NAMED, rig.cameras, NULL, "by name, in the order of the mask's bits"),
      .children = lm_rig_camera_options, .count = LM_MAX_CAMERAS, .stride = sizeof(lm_rig_camera)},
     {OPTION("pose", GROUP, rig.pose, NULL, "how the phone is held"), .children = lm_pose_options},
@@ -30,16 +31,19 @@ typedef struct {
     lm_encodings encodings;
     lm_masks masks;
     lm_shot shots[LM_MAX_CAMERAS];
+    lm_selfie selfie; /* with no alpha in the lighting recipe */
     const lm_field *partial, *mask, *mask_index, *white_balance;
 } lighting;
 
 typedef struct {
     lm_label_source labels;
     lm_pyramid pyramid;
+    lm_turntable subject_light;
 } source;
 
 typedef struct {
     float *view, *work;
+    lm_selfie_session selfie;
 } scratch;
 
 /* One sample as it is made. */
@@ -48,6 +52,7 @@ typedef struct {
     lm_random random;
     lm_augmentation augmentation;
     lm_placement placement;
+    int slot; /* in its batch of subjects */
     float gain;
 } sample;
 
@@ -81,6 +86,12 @@ static lm_status open_recipe(const void *parsed, lm_fields *fields, lm_needs *ne
         {0},
     };
     LM_TRY(lm_fields_add_rows(fields, rows, err));
+    for (int k = 0; k < lm_rig_count(rig) && settings->masks; k++)
+        if (lm_sensor_is_on(&rig->cameras[k].sensor))
+            return LM_FAIL(err, LM_BAD_USAGE,
+                           "masks: these take the cameras' place, so %s has no picture for its "
+                           "sensor; set one of them to null",
+                           rig->cameras[k].name);
     if (settings->masks) {
         LM_TRY(lm_masks_read(settings->masks, map, &l->masks, err));
         lm_field index = {"mask_index", LM_INT32, {0}, "the mask's place in its folder, by name",
@@ -97,10 +108,33 @@ static lm_status open_recipe(const void *parsed, lm_fields *fields, lm_needs *ne
     return lm_encodings_open(&l->encodings, &settings->encodings, map, fields, err);
 }
 
+static lm_status open_selfie(const void *parsed, lm_fields *fields, lm_needs *needs, void **state,
+                             lm_error *err) {
+    const lm_lighting_settings *settings = parsed;
+    if (settings->masks)
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "masks: these leave no camera to show the subject; set it to null");
+    LM_TRY(open_recipe(parsed, fields, needs, state, err));
+    lighting *l = *state;
+    if (l->labels.warped)
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "map.recentre: the map would not be the light on the face; leave it 0");
+    needs->run_length = settings->subject.run;
+    needs->least_run = 16;
+    return lm_selfie_open(&l->selfie, &settings->subject, &settings->rig, fields, err);
+}
+
+static lm_status meet(void *state, const lm_subjects *subjects, lm_error *err) {
+    return lm_cast_create(subjects, &((lighting *)state)->selfie.cast, err);
+}
+
 static void close_recipe(void *state) {
-    if (state)
-        lm_masks_free(&((lighting *)state)->masks);
-    free(state);
+    lighting *l = state;
+    if (l) {
+        lm_masks_free(&l->masks);
+        lm_cast_free(&l->selfie.cast);
+    }
+    free(l);
 }
 
 static lm_status prepare(const void *state, lm_panorama *panorama, void **prepared, lm_error *err) {
@@ -111,6 +145,9 @@ static lm_status prepare(const void *state, lm_panorama *panorama, void **prepar
     if (!l->masks.count)
         LM_TRY(lm_pyramid_build(&panorama->radiance, panorama->original.width,
                                 lm_rig_footprints(&l->settings->rig), &s->pyramid, err));
+    LM_AUTO(lm_image) small = {0};
+    if (l->selfie.alpha)
+        LM_TRY(lm_sitter_light(&panorama->radiance, &small, &s->subject_light, err));
     return lm_labels_prepare(&l->labels, panorama, &s->labels, err);
 }
 
@@ -119,6 +156,7 @@ static void release(void *prepared) {
     if (s) {
         lm_label_source_free(&s->labels);
         lm_pyramid_free(&s->pyramid);
+        lm_turntable_free(&s->subject_light);
     }
     free(s);
 }
@@ -142,12 +180,13 @@ static void free_scratch(void *created) {
     if (s) {
         free(s->view);
         free(s->work);
+        lm_selfie_session_free(&s->selfie);
     }
     free(s);
 }
 
 /* Takes each camera's picture and stitches it. */
-static lm_status observe(const lighting *l, const source *from, const scratch *s, sample *out,
+static lm_status observe(const lighting *l, const source *from, scratch *s, sample *out,
                          lm_error *err) {
     lm_canvas canvas = {l->settings->map.size, lm_field_in(l->mask, out->fields), NULL, s->view};
     memset(canvas.mask, 0, l->mask->bytes);
@@ -158,13 +197,17 @@ static lm_status observe(const lighting *l, const source *from, const scratch *s
         const lm_shot *shot = &l->shots[k];
         lm_snap snap = {placed, lm_shot_sensor(shot, placed, out->random, out->random), s->view,
                         s->work};
+        bool has_subject = l->selfie.alpha && k == l->selfie.camera;
+        lm_mat3 to_panorama = lm_mat3_multiply(out->placement.rotation, placed->rotation);
+        if (placed->present)
+            lm_pyramid_view(&from->pyramid, &placed->camera, &to_panorama,
+                            out->augmentation.white_balance, s->view);
+        if (has_subject)
+            LM_TRY(lm_selfie_show(&s->selfie, out->slot, &snap, out->fields, err));
         if (!placed->present) {
             LM_TRY(lm_shot_write(shot, &snap, out->fields, err));
             continue;
         }
-        lm_mat3 to_panorama = lm_mat3_multiply(out->placement.rotation, placed->rotation);
-        lm_pyramid_view(&from->pyramid, &placed->camera, &to_panorama,
-                        out->augmentation.white_balance, s->view);
         snap.exposure = lm_shot_expose(shot, s->view, shot->image->bytes / 3, s->work,
                                        out->augmentation.stops, out->gain, out->random);
         out->gain = k == 0 ? snap.exposure : out->gain;
@@ -173,6 +216,8 @@ static lm_status observe(const lighting *l, const source *from, const scratch *s
                           fminf(out->gain / snap.exposure, 1e30f)};
         lm_placed_camera reported = lm_snap_reported(&snap);
         lm_stitch(&canvas, &reported, k, &photo);
+        if (has_subject)
+            lm_selfie_hide(&l->selfie, &canvas, &reported, out->fields);
     }
     return LM_OK;
 }
@@ -203,18 +248,23 @@ static float observe_masked(const lighting *l, const source *from, const scratch
     return gain;
 }
 
-static lm_status render(const void *state, const void *prepared, void *work, lm_run *run,
-                        lm_error *err) {
-    const lighting *l = state;
-    const source *from = prepared;
-    for (int i = 0; i < run->count; i++) {
-        sample out = {run->sample, lm_run_random(run, i)};
-        out.augmentation = lm_augment_draw(&l->settings->augment, run->augment, out.random);
-        out.placement = lm_rig_place(&l->settings->rig, out.random, out.augmentation.mirrored);
+static sample draw_sample(const lighting *l, const lm_run *run, int index) {
+    sample out = {run->sample, lm_run_random(run, index)};
+    out.augmentation = lm_augment_draw(&l->settings->augment, run->augment, out.random);
+    out.placement = lm_rig_place(&l->settings->rig, out.random, out.augmentation.mirrored);
+    return out;
+}
+
+/* Samples `first` to `first` + `count` of the run. */
+static lm_status render_some(const lighting *l, const source *from, scratch *s, int first,
+                             int count, lm_run *run, lm_error *err) {
+    for (int i = 0; i < count; i++) {
+        sample out = draw_sample(l, run, first + i);
+        out.slot = i;
         if (l->masks.count)
-            out.gain = observe_masked(l, from, work, &out);
+            out.gain = observe_masked(l, from, s, &out);
         else
-            LM_TRY(observe(l, from, work, &out, err));
+            LM_TRY(observe(l, from, s, &out, err));
         lm_field_set(l->white_balance, out.fields, out.augmentation.white_balance);
 
         lm_label_view view = {out.placement.rotation, out.gain, out.augmentation.white_balance,
@@ -228,23 +278,55 @@ static lm_status render(const void *state, const void *prepared, void *work, lm_
     return LM_OK;
 }
 
+static lm_status render(const void *state, const void *prepared, void *work, lm_run *run,
+                        lm_error *err) {
+    return render_some(state, prepared, work, 0, run->count, run, err);
+}
+
+static lm_status render_selfies(const void *state, const void *prepared, void *work, lm_run *run,
+                                lm_error *err) {
+    const lighting *l = state;
+    const source *from = prepared;
+    lm_selfie_session *session = &((scratch *)work)->selfie;
+    LM_TRY(lm_selfie_begin(session, &l->selfie, &from->subject_light, run, err));
+    for (int first = 0; first < run->count; first += session->batch) {
+        int count = LM_MIN(session->batch, run->count - first);
+        for (int i = 0; i < count; i++) {
+            sample drawn = draw_sample(l, run, first + i);
+            lm_selfie_pose(session, i, &drawn.placement, &drawn.augmentation, drawn.random);
+        }
+        LM_TRY(lm_selfie_relight(session, count, err));
+        LM_TRY(render_some(l, from, work, first, count, run, err));
+    }
+    return LM_OK;
+}
+
+#define SHARED                                                                                     \
+    .settings_size = sizeof(lm_lighting_settings), .close = close_recipe, .prepare = prepare,      \
+    .release = release, .create_scratch = create_scratch, .free_scratch = free_scratch
+
 const lm_recipe lm_lighting_recipe = {
     .name = "lighting",
     .summary = "Phone-camera views of a panorama, with all the light around the phone.",
-    .options = options,
-    .settings_size = sizeof(lm_lighting_settings),
+    .options = options + 1,
     .open = open_recipe,
-    .close = close_recipe,
-    .prepare = prepare,
-    .release = release,
-    .create_scratch = create_scratch,
-    .free_scratch = free_scratch,
     .render = render,
+    SHARED,
+};
+
+const lm_recipe lm_selfie_recipe = {
+    .name = "selfie",
+    .summary = "The lighting recipe, with a relit subject in the front camera.",
+    .options = options,
+    .open = open_selfie,
+    .meet = meet,
+    .render = render_selfies,
+    SHARED,
 };
 
 lm_status lm_lighting_rig_settings(const lm_config *config, const lm_lighting_settings **settings,
                                    lm_error *err) {
-    if (config->recipe != &lm_lighting_recipe)
+    if (config->recipe != &lm_lighting_recipe && config->recipe != &lm_selfie_recipe)
         return LM_FAIL(err, LM_BAD_USAGE, "the %s recipe has no rig; name a lighting config",
                        config->recipe->name);
     *settings = config->settings;

@@ -1,5 +1,6 @@
 #include "gen/recipes/photos.h"
 
+#include "core/colour.h"
 #include "gen/photos/accepted.h"
 #include "gen/photos/print.h"
 #include "gen/portrait/mattes.h"
@@ -8,7 +9,7 @@
 
 typedef struct {
     lm_cropping camera;
-    lm_take_settings take; /* only its map and blend are set */
+    lm_take_settings take; /* only its map, blend and sensor are set */
     lm_guide_settings guides;
     double mirror;
 } settings;
@@ -26,6 +27,9 @@ static const lm_option options[] = {
     {OPTION("blend", CHOICE, take.blend, "linear",
             "find the foreground that mixes as light, or as sRGB values"),
      .choices = "linear|encoded"},
+    {OPTION("sensor", GROUP, take.sensor, NULL,
+            "more flaws for the image; a photograph keeps its own lens and motion blur"),
+     .children = lm_sensor_options},
     {OPTION("augment", GROUP, mirror, NULL, "changes to training samples"),
      .children = augment_options},
     {OPTION("guides", GROUP, guides, NULL, "what is made from the matte"),
@@ -45,6 +49,7 @@ typedef struct {
 typedef struct {
     lm_zoom zoom;
     void *guides;
+    lm_take_scratch take;
 } scratch;
 
 static lm_status open_recipe(const void *parsed, lm_fields *fields, lm_needs *needs, void **state,
@@ -60,6 +65,14 @@ static lm_status open_recipe(const void *parsed, lm_fields *fields, lm_needs *ne
     if (p->take.hdr->stored)
         return LM_FAIL(err, LM_BAD_USAGE,
                        "a photograph is clipped, so it has no hdr_image; leave that field out");
+    const lm_sensor_settings *sensor = &s->take.sensor;
+    const lm_distribution *unknown[] = {&sensor->distortion, &sensor->moustache, &sensor->shake,
+                                        &sensor->pose_error};
+    for (size_t i = 0; i < LM_COUNT(unknown); i++)
+        if (unknown[i]->low != 0 || unknown[i]->high != 0)
+            return LM_FAIL(err, LM_BAD_USAGE,
+                           "sensor: a photograph's camera is not known; leave out distortion, "
+                           "moustache, shake and pose_error");
     needs->panorama_width = (int)ceil(LM_MAX(size.width, size.height) * s->camera.zoom.high);
     needs->run_length = 16;
     needs->least_run = 4;
@@ -87,7 +100,7 @@ static lm_status create_scratch(const void *state, void **created, lm_error *err
     scratch *s = *created = lm_alloc_zeroed(1, sizeof *s);
     if (s)
         s->guides = lm_alloc(lm_mattes_scratch_bytes(&p->mattes), 1);
-    return s && s->guides ? LM_OK : LM_FAIL_MEMORY(err);
+    return s && s->guides ? lm_take_reserve(&p->take, &s->take, err) : LM_FAIL_MEMORY(err);
 }
 
 static void free_scratch(void *created) {
@@ -95,6 +108,7 @@ static void free_scratch(void *created) {
     if (s) {
         lm_zoom_free(&s->zoom);
         free(s->guides);
+        lm_take_scratch_free(&s->take);
     }
     free(s);
 }
@@ -115,16 +129,32 @@ static void write_unknowns(const photos *p, uint8_t *sample) {
     lm_field_set(p->take.left_out, sample, &(float){1});
 }
 
-static void write_pictures(const photos *p, lm_zoom *view, uint8_t *sample) {
+static void write_pictures(const photos *p, scratch *s, uint8_t *sample) {
     lm_size size = p->mattes.size;
     lm_composite_row row = {size.width, .gain = 1,
                             .blend_encoded = p->settings.take.blend == LM_BLEND_ENCODED};
     for (int y = 0; y < size.height; y++) {
-        row.subject = lm_zoom_row(view, y);
+        row.subject = lm_zoom_row(&s->zoom, y);
+        row.light = p->take.real ? s->take.light + 3 * (size_t)y * size.width : NULL;
         row.background = row.subject + LM_PRINT_BEHIND;
         lm_print_reveal(row.subject, size.width);
         lm_take_composite(&p->take, &row, y, lm_field_in(p->mattes.alpha, sample), sample);
     }
+}
+
+static lm_status sense(const photos *p, lm_random random, lm_take_scratch *s, uint8_t *sample,
+                       lm_error *err) {
+    const lm_take *t = &p->take;
+    /* Any lens gives the same vignetting, and no rotation leaves no spin and no reported pose. */
+    lm_camera camera = lm_camera_pinhole(p->mattes.size, 1, LM_LONG_SIDE);
+    lm_mat3 unknown = {0};
+    lm_sensor sensor = lm_sensor_draw(&t->settings->sensor, &unknown,
+                                      (lm_sensor_chance){"camera", random, random});
+    lm_sensor_picture picture = {&camera, s->light, 1, LM_SRGB, lm_field_in(t->image, sample)};
+    LM_TRY(lm_sensor_develop(&sensor, &picture, s->work, err));
+    lm_sensor_write(&t->sensor, &sensor, &camera, &unknown, sample);
+    lm_field_set(t->noise, sample, sensor.noise);
+    return LM_OK;
 }
 
 static lm_status render(const void *state, const void *prepared, void *work, lm_run *run,
@@ -138,9 +168,11 @@ static lm_status render(const void *state, const void *prepared, void *work, lm_
         lm_zoom_job job =
             lm_print_crop(prepared, &p->settings.camera, varied ? &random : NULL, mirrored);
         LM_TRY(lm_zoom_start(&s->zoom, &job, err));
-        write_pictures(p, &s->zoom, run->sample);
+        write_pictures(p, s, run->sample);
         lm_mattes_write(&p->mattes, random, s->guides, run->sample);
         write_unknowns(p, run->sample);
+        if (p->take.real)
+            LM_TRY(sense(p, random, &s->take, run->sample, err));
         LM_TRY(run->emit(run, err));
     }
     return LM_OK;

@@ -2,10 +2,10 @@
 
 #include "gen/portrait/mattes.h"
 #include "gen/portrait/origin.h"
+#include "gen/portrait/relit.h"
 #include "gen/portrait/surface.h"
 
-/* The most images that are relit at once, and the most pixels in them all. */
-enum { BATCH = LM_RELIGHT_BATCH, BATCH_PIXELS = 1 << 25 };
+enum { BATCH = LM_RELIGHT_BATCH };
 
 typedef struct {
     lm_take_settings take;
@@ -26,8 +26,10 @@ static const lm_option options[] = {
             "metered on the subject, and eased towards a brighter background"),
      .children = lm_exposure_options},
     {OPTION("noise", DISTRIBUTION, take.noise, "[0.004, 0.025]",
-            "deviation at white of the noise that is added last"),
+            "deviation at white of the noise that is added last, unless `sensor` has shot noise"),
      .max = 1},
+    {OPTION("sensor", GROUP, take.sensor, NULL, "the flaws of a real camera"),
+     .children = lm_sensor_options},
     {OPTION("blend", CHOICE, take.blend, "linear",
             "mix subject and background as light, or as sRGB values"),
      .choices = "linear|encoded"},
@@ -163,6 +165,11 @@ static lm_status write_sample(const portrait *p, const setup *set, lm_sitting *s
     int width = LM_MIN(set->scenes[0]->width, set->scenes[p->take_count - 1]->width);
     sitting->framing = lm_framing_draw(&p->settings->take.camera, sitter->field->view.size,
                                        sitter->cuts, width, sitting->augmentation.mirrored, random);
+    /* A pair shares its matte, and so its lens and its blur. */
+    const lm_sensor_settings *sensor = &p->settings->take.sensor;
+    lm_mat3 same = lm_mat3_diagonal(1, 1, 1);
+    sitting->framing.camera = lm_sensor_lens(sensor, sitting->framing.camera, random);
+    sitting->sensor = lm_sensor_draw(sensor, &same, (lm_sensor_chance){"camera", random, random});
     sitting->alpha = lm_field_in(p->mattes.alpha, sample);
     const lm_camera *k = &sitting->framing.camera;
     lm_field_set(p->origin.subject, sample, &sitter->subject);
@@ -236,8 +243,7 @@ static lm_status render(const void *state, const void *prepared, void *work, lm_
         LM_TRY(prepare_take(p, 1, &panorama, &second, err));
         set.scenes[1] = &second;
     }
-    lm_size size = set.sitter->field->view.size;
-    int batch = LM_MAX(LM_MIN(BATCH, BATCH_PIXELS / size.width / size.height) / p->take_count, 1);
+    int batch = LM_MAX(lm_sitter_batch(set.sitter) / p->take_count, 1);
     for (int first = 0; first < run->count; first += batch)
         LM_TRY(render_batch(p, &set, first, LM_MIN(batch, run->count - first), work, run, err));
     return LM_OK;
