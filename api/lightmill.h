@@ -217,6 +217,17 @@ typedef struct {
 lightmill_status lightmill_bokeh(const lightmill_image *image, const lightmill_image *matte,
                                  const lightmill_lens *lens, lightmill_image *blurred);
 
+/* What `lightmill matte plate --json` reports. */
+typedef struct {
+    double gain[3], shift[2], roll, zoom, noise, subject, shadow;
+} lightmill_plate_report;
+
+/* A matte from a photograph and its clean plate, both in linear light. `foreground`, which is
+ * straight RGBA, and `report` may be NULL. */
+lightmill_status lightmill_matte_plate(const lightmill_image *image, const lightmill_image *plate,
+                                       int threads, lightmill_image *alpha,
+                                       lightmill_image *foreground, lightmill_plate_report *report);
+
 /* `config` is a path or a built-in config's name. Lists of texts end with NULL, and a list may
  * itself be NULL; each of `set` is "key=value". Both results are shares of 1. */
 lightmill_status lightmill_coverage(const char *config, const char *const *set, double *solid_angle,

@@ -14,6 +14,7 @@ import lighting
 import matting
 import photos
 import pictures
+import plates
 import python_images
 import python_reads
 import relighting
@@ -37,6 +38,7 @@ PARTS = {
     "photos": photos.corpus,
     "ensemble": ensembles.speed,
     "ensemble-errors": ensembles.accuracy,
+    "plates": plates.plates,
     "scale": scale.scale,
     "scenes": scenes.grouping,
     "dry-run": clusters.dry_runs,

@@ -35,18 +35,23 @@ lm_status lm_matte_files_check(const lm_matte_files *files, lm_error *err) {
     return check_output(files, files->foreground, NULL, err);
 }
 
-lm_status lm_matte_files_open(lm_matte_files *files, lm_transfer transfer, int threads,
+lm_status lm_matte_files_read(lm_matte_files *files, lm_transfer transfer, int threads,
                               lm_error *err) {
     LM_TRY(lm_matte_files_check(files, err));
     const lm_frame *inputs[LM_MOST_MATTE_INPUTS];
-    const char *untagged = NULL;
-    for (int i = 0; i < LM_MOST_MATTE_INPUTS; i++) {
+    for (int i = 0; i < LM_MOST_MATTE_INPUTS; i++)
         if ((inputs[i] = lm_matte_files_input(files, i)))
             LM_TRY(lm_frame_open(files->paths[i], transfer, threads, &files->frames[i], err));
-        if (!untagged && files->frames[i].curve == LM_CURVE_ASSUMED_SRGB)
+    return lm_frames_match(inputs, LM_MOST_MATTE_INPUTS, err);
+}
+
+lm_status lm_matte_files_open(lm_matte_files *files, lm_transfer transfer, int threads,
+                              lm_error *err) {
+    LM_TRY(lm_matte_files_read(files, transfer, threads, err));
+    const char *untagged = NULL;
+    for (int i = 0; i < LM_MOST_MATTE_INPUTS && !untagged; i++)
+        if (files->frames[i].curve == LM_CURVE_ASSUMED_SRGB)
             untagged = files->paths[i];
-    }
-    LM_TRY(lm_frames_match(inputs, LM_MOST_MATTE_INPUTS, err));
     if (untagged)
         fprintf(stderr,
                 "note: %s has no colour profile, so its codes were read as sRGB; if they are "
@@ -54,7 +59,7 @@ lm_status lm_matte_files_open(lm_matte_files *files, lm_transfer transfer, int t
                 untagged);
     /* Only a TIFF, which takes either kind of alpha, is written fast enough to gain by codes. */
     bool codes = lm_picture_alpha(files->matte) == LM_ALPHA_EITHER && !files->foreground;
-    return lm_matte_canvas_create(&files->canvas, inputs[0]->size, codes, err);
+    return lm_matte_canvas_create(&files->canvas, files->frames[0].size, codes, err);
 }
 
 void lm_matte_files_free(lm_matte_files *files) {

@@ -13,8 +13,10 @@
     }
 #define LM_MATTE_OPTIONS(owner)                                                                    \
     LM_OUTPUT_OPTION(owner, "FILE", "the matte, with no curve: 16-bit PNG or TIFF, or float EXR"), \
-        LM_FILE_OPTION("foreground", owner, foreground, false,                                     \
-                       "also write the subject's colour, without the backing, and its alpha"),     \
+        LM_MATTE_COMMON_OPTIONS(owner)
+#define LM_MATTE_COMMON_OPTIONS(owner)                                                             \
+    LM_FILE_OPTION("foreground", owner, foreground, false,                                         \
+                   "also write the subject's colour, without the backing, and its alpha"),         \
         {LM_OPTION("transfer", CHOICE, owner, transfer, "auto",                                    \
                    "what integer inputs' codes mean; auto is as tagged, else sRGB"),               \
          .choices = LM_TRANSFERS},                                                                 \
@@ -32,7 +34,10 @@ typedef struct {
 
 /* Refuses an output that cannot be written, or that is another of the files. */
 lm_status lm_matte_files_check(const lm_matte_files *files, lm_error *err) LM_CHECKED;
-/* Checks the outputs' names, opens the inputs, notes any curve that had to be assumed, and makes
+/* Checks the outputs' names, and opens the inputs, which must be of one size. */
+lm_status lm_matte_files_read(lm_matte_files *files, lm_transfer transfer, int threads,
+                              lm_error *err) LM_CHECKED;
+/* Does that, notes any curve that had to be assumed, and makes
  * the canvas. */
 lm_status lm_matte_files_open(lm_matte_files *files, lm_transfer transfer, int threads,
                               lm_error *err) LM_CHECKED;

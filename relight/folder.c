@@ -4,10 +4,8 @@
 
 #include "relight/folder_camera.h"
 
-#define CAMERA_WORDS "cam|camera|view|front|back|left|right|top|side|centre|center"
-
 static bool is_named_as_camera(const char *path) {
-    return lm_name_has_word(lm_path_name(path), CAMERA_WORDS);
+    return lm_name_has_word(lm_path_name(path), LM_CAMERA_WORDS);
 }
 
 static bool has_table(lm_listing *listing) {

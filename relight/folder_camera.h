@@ -8,6 +8,8 @@
 #include "relight/folder.h"
 #include "relight/folder_settings.h"
 
+/* Words in the name of a camera's folder. */
+#define LM_CAMERA_WORDS "cam|camera|view|front|back|left|right|top|side|centre|center"
 /* Words in the name of a folder that holds a table for the folder above it. */
 #define LM_TABLE_FOLDERS "lights|calibration|assembly"
 

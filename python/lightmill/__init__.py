@@ -7,6 +7,7 @@ from .ensembles import matte_ensemble
 from .errors import DataError, Error, ResourceError, UsageError
 from .fields import Batch, Field, Sample
 from .images import convert, crop, read_image, write_image
+from .plates import PlateMatte, matte_plate
 from .relighting import Capture, relight
 from .sampler import Sampler
 from .scores import Figure, angular_error, psnr, score, sphere_errors, ssim
@@ -22,6 +23,7 @@ __all__ = [
     "Field",
     "Figure",
     "MatteErrors",
+    "PlateMatte",
     "ResourceError",
     "Sample",
     "Sampler",
@@ -35,6 +37,7 @@ __all__ = [
     "crop",
     "matte_ensemble",
     "matte_layers",
+    "matte_plate",
     "matte_score",
     "matte_trimap",
     "psnr",
