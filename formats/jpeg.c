@@ -111,7 +111,7 @@ lm_status lm_jpeg_decode(const lm_bytes *file, const lm_read_options *options, l
 
 /* False if libjpeg gave up. */
 static bool compress(j_compress_ptr jpeg, failure *failed, const uint8_t *codes, lm_size size,
-                     int channels, int quality, bool full_colour, FILE *stream) {
+                     int channels, int quality, FILE *stream) {
     jpeg->err = catch_errors(failed);
     if (setjmp(failed->exit))
         return false;
@@ -123,8 +123,8 @@ static bool compress(j_compress_ptr jpeg, failure *failed, const uint8_t *codes,
     jpeg->in_color_space = channels == 3 ? JCS_RGB : JCS_GRAYSCALE;
     jpeg_set_defaults(jpeg);
     jpeg_set_quality(jpeg, quality, TRUE);
-    if (full_colour)
-        jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
+    /* Colour keeps its full resolution. */
+    jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
     jpeg_start_compress(jpeg, TRUE);
     for (size_t y = 0; y < (size_t)size.height; y++)
         jpeg_write_scanlines(jpeg, &(JSAMPROW){(JSAMPROW)codes + y * size.width * channels}, 1);
@@ -132,8 +132,8 @@ static bool compress(j_compress_ptr jpeg, failure *failed, const uint8_t *codes,
     return true;
 }
 
-static lm_status encode(const uint8_t *codes, lm_size size, int channels, int quality,
-                        bool full_colour, lm_bytes *file, lm_error *err) {
+lm_status lm_jpeg_encode(const uint8_t *codes, lm_size size, int channels, int quality,
+                         lm_bytes *file, lm_error *err) {
     LM_AUTO_FREE char *bytes = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&bytes, &length);
@@ -141,7 +141,7 @@ static lm_status encode(const uint8_t *codes, lm_size size, int channels, int qu
         return LM_FAIL_MEMORY(err);
     struct jpeg_compress_struct jpeg = {0};
     failure failed;
-    bool compressed = compress(&jpeg, &failed, codes, size, channels, quality, full_colour, stream);
+    bool compressed = compress(&jpeg, &failed, codes, size, channels, quality, stream);
     jpeg_destroy_compress(&jpeg);
     if (fclose(stream) != 0)
         return LM_FAIL_MEMORY(err);
@@ -154,33 +154,30 @@ static lm_status encode(const uint8_t *codes, lm_size size, int channels, int qu
     return LM_OK;
 }
 
-lm_status lm_jpeg_encode(const uint8_t *codes, lm_size size, int channels, int quality,
-                         lm_bytes *file, lm_error *err) {
-    return encode(codes, size, channels, quality, true, file, err);
-}
-
 /* False if libjpeg gave up. */
-static bool expand(j_decompress_ptr jpeg, failure *failed, const lm_bytes *file, uint8_t *codes) {
+static bool find_tables(j_compress_ptr jpeg, failure *failed, int quality, lm_jpeg_tables *tables) {
     jpeg->err = catch_errors(failed);
     if (setjmp(failed->exit))
         return false;
-    jpeg_create_decompress(jpeg);
-    jpeg_mem_src(jpeg, file->data, file->size);
-    jpeg_read_header(jpeg, TRUE);
-    jpeg_start_decompress(jpeg);
-    for (size_t y = 0; y < jpeg->output_height; y++)
-        jpeg_read_scanlines(jpeg, &(JSAMPROW){codes + 3 * y * jpeg->output_width}, 1);
+    jpeg_create_compress(jpeg);
+    jpeg_set_quality(jpeg, quality, TRUE);
+    for (int t = 0; t < 2; t++)
+        for (int i = 0; i < DCTSIZE2; i++)
+            tables->steps[t][i] = jpeg->quant_tbl_ptrs[t]->quantval[i];
     return true;
 }
 
-lm_status lm_jpeg_degrade(uint8_t *codes, lm_size size, int quality, lm_error *err) {
-    LM_AUTO(lm_bytes) file = {0};
-    LM_TRY(encode(codes, size, 3, quality, false, &file, err));
-    struct jpeg_decompress_struct jpeg = {0};
+lm_status lm_jpeg_degrade(uint8_t *codes, lm_size size, int quality, float *scratch,
+                          lm_error *err) {
+    struct jpeg_compress_struct jpeg = {0};
     failure failed;
-    bool expanded = expand(&jpeg, &failed, &file, codes);
-    jpeg_destroy_decompress(&jpeg);
-    return expanded ? LM_OK : LM_FAIL_MEMORY(err);
+    lm_jpeg_tables tables;
+    bool found = find_tables(&jpeg, &failed, quality, &tables);
+    jpeg_destroy_compress(&jpeg);
+    if (!found)
+        return LM_FAIL_MEMORY(err);
+    lm_jpeg_kernels_get()->degrade(codes, size, &tables, scratch);
+    return LM_OK;
 }
 
 lm_status lm_jpeg_write(const char *path, const lm_image *image, const lm_write_options *options,

@@ -1,5 +1,5 @@
 #include "core/colour.h"
-#include "core/noise_vector.h"
+#include "core/pixel_vector.h"
 #include "relight/composite.h"
 
 /* Light below this counts as this much, which stands for the sensor's read noise. */
@@ -73,16 +73,8 @@ LM_INLINE void keep_channel(const lm_composite_row *row, int c, const block *b) 
         light[3 * i] = mixed[i];
 }
 
-/* Drops every fourth byte. */
 LM_INLINE void store_rgb(const lm_vi *pixels, const block *b, uint8_t *row) {
-    typedef uint8_t bytes __attribute__((vector_size(16)));
-    for (int i = 0; i < b->count * LM_LANES; i += 4) {
-        bytes four;
-        memcpy(&four, (const int32_t *)pixels + i, sizeof four);
-        four =
-            __builtin_shufflevector(four, four, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 3, 3, 3, 3);
-        memcpy(row + 3 * (b->start + i), &four, sizeof four);
-    }
+    lm_store_rgb(pixels, b->count * LM_LANES, row + 3 * b->start);
 }
 
 static void composite(const lm_composite_row *given) {

@@ -70,7 +70,7 @@ def test_noise_variance_is_recovered(tmp_path, kernels):
 
 @pytest.mark.parametrize("kernels", KERNELS)
 def test_distortion_is_recovered(tmp_path, kernels):
-    sensor = "distortion: [-0.15, 0.15], moustache: [-0.05, 0.05]"
+    sensor = "distortion: choice(-0.15, 0.15), moustache: [-0.05, 0.05]"
     x, y = np.meshgrid(np.arange(0, 192, 7) + 0.5, np.arange(0, 256, 7) + 0.5)
     for sample in shoot(tmp_path, sensor, count=3, words=["--kernels", kernels]):
         seen = from_srgb(sample["back/image"][::7, ::7] / 255)
@@ -158,14 +158,19 @@ def test_motion_blur_is_the_mean_over_the_turn(tmp_path, kernels):
         assert psnr(np.mean(views, 0), seen) > max(36, psnr(views[7], seen) + 12)
 
 
-def test_jpeg_is_pillows(tmp_path):
-    size = "cameras.back.size=75x50"
-    plain = shoot(tmp_path / "plain", "shot_noise: 0.05", size)
-    made = shoot(tmp_path / "jpeg", "shot_noise: 0.05, jpeg: [20, 95]", size)
+@pytest.mark.parametrize(
+    ("kernels", "size"), [("baseline", "75x50"), ("avx2", "97x41"), ("avx512", "66x64")]
+)
+def test_jpeg_is_pillows(tmp_path, kernels, size):
+    size, words = f"cameras.back.size={size}", ["--kernels", kernels]
+    plain = shoot(tmp_path / "plain", "shot_noise: 0.05", size, words=words)
+    made = shoot(tmp_path / "jpeg", "shot_noise: 0.05, jpeg: [20, 95]", size, words=words)
     for before, after in zip(plain, made, strict=True):
         file = io.BytesIO()
         Image.fromarray(before["back/image"]).save(file, "JPEG", quality=int(after["back/jpeg"]))
-        assert np.array_equal(np.asarray(Image.open(file)), after["back/image"])
+        theirs = np.asarray(Image.open(file))
+        assert psnr(theirs, after["back/image"], 255) > 45
+        assert psnr(theirs, before["back/image"], 255) < 38
 
 
 def test_realistic_pairs_with_dual_camera_and_replays(tmp_path):

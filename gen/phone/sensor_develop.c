@@ -30,6 +30,7 @@ lm_status lm_sensor_develop(lm_sensor *sensor, const lm_sensor_picture *picture,
     balance(sensor, picture);
     lm_sensor_kernels_get()->develop(sensor, picture, (float)lm_camera_corner(picture->camera),
                                      scratch);
-    return sensor->jpeg ? lm_jpeg_degrade(picture->codes, picture->camera->size, sensor->jpeg, err)
-                        : LM_OK;
+    return sensor->jpeg
+               ? lm_jpeg_degrade(picture->codes, picture->camera->size, sensor->jpeg, scratch, err)
+               : LM_OK;
 }

@@ -1,7 +1,7 @@
 #include "gen/phone/sensor_kernels.h"
 
 #include "core/colour.h"
-#include "core/noise_vector.h"
+#include "core/pixel_vector.h"
 
 enum { ROWS = 4 };
 

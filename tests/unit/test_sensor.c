@@ -2,6 +2,7 @@
 #include "tests/unit/check.h"
 
 #include "core/colour.h"
+#include "formats/jpeg.h"
 #include "gen/phone/sensor.h"
 
 static lm_camera any_camera(lm_random *random, int most_side) {
@@ -77,8 +78,25 @@ TEST(an_idle_sensor_gives_the_plain_codes) {
         for (size_t k = 0; k < count; k++)
             CHECK_NEAR(codes[k], 255 * lm_colour_encode(fmin(1.5 * rgb[k], 1), picture.gamma),
                        0.53);
-        sensor.jpeg = 50;
-        CHECK_OK(lm_sensor_develop(&sensor, &picture, scratch, &err));
+    }
+}
+
+TEST(jpeg_keeps_an_even_colour_at_any_size) {
+    lm_random random = seeded(4);
+    EACH_KERNEL_SET
+    for (int i = 0; i < 100; i++) {
+        lm_size size = any_camera(&random, i % 2 ? 70 : 4).size;
+        size_t count = 3 * (size_t)size.width * size.height;
+        assert_true(lm_jpeg_scratch(size) <= lm_sensor_scratch(size));
+        LM_AUTO_FREE float *scratch = floats(lm_jpeg_scratch(size), NAN);
+        LM_AUTO_FREE uint8_t *codes = lm_alloc(count, 1);
+        CHECK(codes, "no memory");
+        uint64_t colour = lm_random_bits(&random);
+        for (size_t k = 0; k < count; k++)
+            codes[k] = (uint8_t)(colour >> 8 * (k % 3));
+        CHECK_OK(lm_jpeg_degrade(codes, size, 90, scratch, &err));
+        for (size_t k = 0; k < count; k++)
+            CHECK_NEAR(codes[k], (uint8_t)(colour >> 8 * (k % 3)), 2);
     }
 }
 
@@ -88,6 +106,7 @@ int main(void) {
         cmocka_unit_test(a_lens_moves_the_corner_by_the_share_asked_for),
         cmocka_unit_test(blur_keeps_an_even_picture_even_however_long_the_streak),
         cmocka_unit_test(an_idle_sensor_gives_the_plain_codes),
+        cmocka_unit_test(jpeg_keeps_an_even_colour_at_any_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
