@@ -6,6 +6,7 @@
 #include "core/geometry.h"
 #include "core/resize.h"
 #include "formats/matte.h"
+#include "matting/plate.h"
 #include "matting/trimap.h"
 #include "matting/trimap_matte.h"
 
@@ -138,13 +139,23 @@ lm_layer lm_own_matter(const char *name) {
     return layer;
 }
 
+static lm_status answer_by_plate(const lm_image *image, const lm_image *plate, lm_image *alpha,
+                                 lm_error *err) {
+    lm_frame frames[] = {lm_frame_of(image, "the photograph"), lm_frame_of(plate, "its plate")};
+    frames[0].clips = frames[1].clips = true;
+    LM_AUTO(lm_plate_matte) matte = {0};
+    LM_TRY(lm_matte_plate(&frames[0], &frames[1], false, 1, &matte, err));
+    *alpha = lm_image_take(&matte.alpha);
+    return LM_OK;
+}
+
 lm_status lm_own_matter_answer(lm_layer matter, const lm_ensemble_photo *photo, int view,
                                lm_image *alpha, lm_error *err) {
-    if (matter == LM_LAYER_PLATE)
-        return LM_FAIL(err, LM_BAD_USAGE, "only a command takes plates; put {plates} in one");
     LM_AUTO(lm_image) image = {0}, guide = {0};
     LM_TRY(lm_ensemble_shot_show(&photo->shot, view, LM_LAYER_IMAGE, &image, err));
     LM_TRY(lm_ensemble_shot_show(&photo->shot, view, matter, &guide, err));
+    if (matter == LM_LAYER_PLATE)
+        return answer_by_plate(&image, &guide, alpha, err);
     const double scale = lm_ensemble_view_scale(photo->shot.views, view);
     lm_trimap_job job = {&image, .band = fmax(photo->band * scale, 2)};
     *(matter == LM_LAYER_MASK ? &job.mask : &job.trimap) = &guide;

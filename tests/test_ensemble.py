@@ -249,23 +249,24 @@ def test_python_functions_as_matters():
 
 
 def furry(random, size=96):
-    """A ragged subject before a mottled background, with noise; and its matte."""
+    """A ragged subject before a mottled background, with noise; its matte; and a plate."""
     y, x = np.mgrid[:size, :size] - random.uniform(0.45, 0.55, (2, 1, 1)) * size
     angle = np.arctan2(y, x)
     outline = 0.3 * size + 4 * np.sin(3 * angle + random.uniform(0, 6)) + 2 * np.sin(23 * angle)
     alpha = np.clip((outline - np.hypot(x, y)) / 4 + 0.5, 0, 1)
     front, back = (cv2.resize(random.random((n, n, 3)), (size, size)) for n in (4, 12))
     image = back + alpha[..., None] * (front - back)
-    return image + random.normal(0, 0.01, image.shape), alpha
+    return image + random.normal(0, 0.01, image.shape), alpha, back
 
 
-@pytest.mark.parametrize("guide", ["masks", "trimaps"])
+@pytest.mark.parametrize("guide", ["masks", "trimaps", "plates"])
 def test_the_ensemble_beats_its_mean_member(tmp_path, guide):
-    image, alpha = furry(np.random.default_rng(0))
+    image, alpha, plate = furry(np.random.default_rng(0))
     near = cv2.blur(alpha, (9, 9))
     given = {
         "masks": cv2.resize(alpha, (24, 24), interpolation=cv2.INTER_AREA) > 0.5,
         "trimaps": np.where(near < 1e-6, 0, np.where(near > 1 - 1e-6, 1, 0.4)),
+        "plates": plate,
     }[guide]
 
     def error(step, *views):
