@@ -149,7 +149,7 @@ def compare(experiment: Experiment) -> None:
 
 
 def main() -> None:
-    parser = options(__doc__, steps=2000)
+    parser = options(__doc__, steps=1500)
     parser.add_argument(
         "--height", type=int, choices=[16, 32, 64, 128], default=32, help="of the maps (default 32)"
     )
