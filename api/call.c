@@ -28,6 +28,28 @@ lm_status lm_api_take_choice(const char *name, const char *choices, const char *
     return status;
 }
 
+lm_status lm_api_take_settings(const lm_option *options, const char *const *set, void *settings,
+                               lm_error *err) {
+    LM_TRY(lm_options_reset(options, settings, err));
+    for (; set && *set; set++) {
+        size_t length = strcspn(*set, "=");
+        LM_AUTO_FREE char *key = lm_format("%.*s", (int)length, *set);
+        if (!key)
+            return LM_FAIL_MEMORY(err);
+        const lm_option *option = lm_options_find(options, key);
+        lm_status status =
+            option && (*set)[length]
+                ? lm_option_parse(option, *set + length + 1, settings, err)
+                : LM_FAIL(err, LM_BAD_USAGE,
+                          "no such setting; the nearest is %s=", lm_options_nearest(options, key));
+        if (status) {
+            lm_error_prefix(err, "%s", key);
+            return status;
+        }
+    }
+    return LM_OK;
+}
+
 lightmill_field lm_api_field(const lm_field *field) {
     lightmill_field given = {field->name,  lm_type_name(field->type), field->meaning,
                              field->units, field->encoding,           lm_field_rank(field)};

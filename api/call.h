@@ -18,6 +18,9 @@ lm_status lm_api_take_texts(const char *const *list, lm_texts *texts, lm_error *
 /* The place of `text` among `choices`, as "a|b"; 0 if it is NULL. */
 lm_status lm_api_take_choice(const char *name, const char *choices, const char *text, int *choice,
                              lm_error *err) LM_CHECKED;
+/* Fills zeroed `settings` from the defaults and a list of "key=value", which is as above. */
+lm_status lm_api_take_settings(const lm_option *options, const char *const *set, void *settings,
+                               lm_error *err) LM_CHECKED;
 /* It borrows the field's texts. */
 lightmill_field lm_api_field(const lm_field *field);
 

@@ -302,6 +302,27 @@ lightmill_status lightmill_corpus_read(lightmill_corpus *corpus, int64_t epoch,
 lightmill_status lightmill_shuffle(int64_t seed, int64_t epoch, int64_t length, int64_t *indices,
                                    int64_t count);
 
+/* A capture policy through one session: when to run the back camera. One call at a time. */
+typedef struct lightmill_policy lightmill_policy;
+
+/* `set` ends with NULL, and holds "kind=motion", "window=1" and so on, as `lightmill policy` has.
+ */
+lightmill_status lightmill_policy_open(const char *const *set, lightmill_policy **policy);
+void lightmill_policy_close(lightmill_policy *policy);
+/* Whether the camera is on from `time`, in seconds, until the next call. `gyroscope` has the
+ * readings since the last call, as rows of x y z in radians a second; there may be none. */
+lightmill_status lightmill_policy_decide(lightmill_policy *policy, double time,
+                                         const float *gyroscope, int readings, bool *on);
+/* Gives it sRGB of `exposure` x radiance: the front camera's frame before a decision, if there is
+ * one, or the back camera's after a decision that asks for it. Any other is ignored. */
+lightmill_status lightmill_policy_show(lightmill_policy *policy, bool front, const uint8_t *rgb,
+                                       int width, int height, float exposure);
+/* The percent used in `seconds`, with the back camera on for `camera_seconds` of them; else NaN. */
+double lightmill_battery(double camera_seconds, double seconds);
+/* `lightmill policy --json`, with its options in `set`. Release it with lightmill_free. */
+lightmill_status lightmill_policy_compare(const char *log, const char *const *set, int threads,
+                                          char **json);
+
 /* An endless, shuffled series of the samples that a job would store, rendered on demand. */
 typedef struct lightmill_stream lightmill_stream;
 

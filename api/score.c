@@ -60,37 +60,16 @@ lightmill_status lightmill_ssim(const lightmill_pair *pair, double peak, bool sp
     return lm_api_status(measure_ssim(pair, peak, sphere, window, ssim, lm_api_error()));
 }
 
-static lm_status take_settings(const char *const *set, lm_score_settings *settings, lm_error *err) {
-    static const lm_option options[] = {LM_SCORE_OPTIONS, {0}};
-    LM_TRY(lm_options_reset(options, settings, err));
-    for (; set && *set; set++) {
-        size_t length = strcspn(*set, "=");
-        LM_AUTO_FREE char *key = lm_format("%.*s", (int)length, *set);
-        if (!key)
-            return LM_FAIL_MEMORY(err);
-        const lm_option *option = lm_options_find(options, key);
-        lm_status status =
-            option && (*set)[length]
-                ? lm_option_parse(option, *set + length + 1, settings, err)
-                : LM_FAIL(err, LM_BAD_USAGE,
-                          "no such setting; the nearest is %s=", lm_options_nearest(options, key));
-        if (status) {
-            lm_error_prefix(err, "%s", key);
-            return status;
-        }
-    }
-    return LM_OK;
-}
-
 static lm_status score(const lightmill_pair *pair, const char *const *set,
                        lightmill_figure *figures, int *count, lm_error *err) {
+    static const lm_option options[] = {LM_SCORE_OPTIONS, {0}};
     lm_comparison taken;
     lm_score_settings settings = {0};
     lm_scores scores;
     LM_REQUIRE(figures, err);
     LM_REQUIRE(count, err);
     LM_TRY(take_pair(pair, 1, true, &taken, err));
-    LM_TRY(take_settings(set, &settings, err));
+    LM_TRY(lm_api_take_settings(options, set, &settings, err));
     if (taken.type != LM_OF_FLOATS || taken.channels != 3)
         return LM_FAIL(err, LM_BAD_USAGE, "maps to score must be RGB floats");
     lm_score_pair maps = {taken.predicted, taken.truth, {taken.width, taken.height},

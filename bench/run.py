@@ -22,6 +22,7 @@ import scale
 import scenes
 import scores
 import sensors
+import sequences
 import trimaps
 from timing import BUILD, CORES, ROUNDS, SHARED
 
@@ -46,6 +47,7 @@ PARTS = {
     "reads": python_reads.reads,
     "arrays": python_images.arrays,
     "scores": scores.scores,
+    "sequences": sequences.sequences,
 }
 
 

@@ -87,8 +87,8 @@ int lm_labels_panorama_width(const lm_labels *labels) {
     return 4 * labels->settings->size.width;
 }
 
-static lm_status describe(const lm_labels *l, const lm_image *map, lm_harmonics *harmonics,
-                          lm_lights *lights, lm_error *err) {
+lm_status lm_labels_describe(const lm_labels *l, const lm_image *map, lm_harmonics *harmonics,
+                             lm_lights *lights, lm_error *err) {
     if (l->sh->stored)
         LM_TRY(lm_harmonics_project(map, harmonics, err));
     if (l->lights->stored || l->ambient->stored)
@@ -101,7 +101,7 @@ lm_status lm_labels_prepare(const lm_labels *l, const lm_panorama *panorama,
     const lm_image *radiance = &panorama->radiance;
     LM_TRY(lm_turntable_build(radiance, l->settings->size, l->level, &source->radiance, err));
     if (!l->warped)
-        LM_TRY(describe(l, radiance, &source->harmonics, &source->lights, err));
+        LM_TRY(lm_labels_describe(l, radiance, &source->harmonics, &source->lights, err));
     if (!panorama->valid || !l->valid->stored)
         return LM_OK;
     /* Invalid texels are drawn as if they were light, so they reach all that they could affect. */
@@ -181,7 +181,7 @@ lm_status lm_labels_write(const lm_labels *l, const lm_label_source *source,
     lm_harmonics harmonics = {0};
     lm_lights lights = {0};
     lm_mat3 same = lm_mat3_diagonal(1, 1, 1);
-    LM_TRY(describe(l, &map, &harmonics, &lights, err));
+    LM_TRY(lm_labels_describe(l, &map, &harmonics, &lights, err));
     write_description(l, &harmonics, &lights, &same, (float[]){1, 1, 1}, sample);
     return LM_OK;
 }

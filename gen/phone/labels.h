@@ -45,6 +45,9 @@ lm_status lm_labels_open(lm_labels *labels, const lm_label_settings *settings, b
 int lm_labels_panorama_width(const lm_labels *labels);
 lm_status lm_labels_prepare(const lm_labels *labels, const lm_panorama *panorama,
                             lm_label_source *source, lm_error *err) LM_CHECKED;
+/* Finds whichever of the two are stored. */
+lm_status lm_labels_describe(const lm_labels *labels, const lm_image *map, lm_harmonics *harmonics,
+                             lm_lights *lights, lm_error *err) LM_CHECKED;
 void lm_label_source_free(lm_label_source *source);
 lm_status lm_labels_write(const lm_labels *labels, const lm_label_source *source,
                           const lm_label_view *view, uint8_t *sample, lm_error *err) LM_CHECKED;

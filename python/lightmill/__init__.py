@@ -8,6 +8,7 @@ from .errors import DataError, Error, ResourceError, UsageError
 from .fields import Batch, Field, Sample
 from .images import convert, crop, read_image, write_image
 from .plates import PlateMatte, matte_plate
+from .policies import Policy, battery, compare_policies
 from .relighting import Capture, relight
 from .sampler import Sampler
 from .scores import Figure, angular_error, psnr, score, sphere_errors, ssim
@@ -24,6 +25,7 @@ __all__ = [
     "Figure",
     "MatteErrors",
     "PlateMatte",
+    "Policy",
     "ResourceError",
     "Sample",
     "Sampler",
@@ -32,7 +34,9 @@ __all__ = [
     "UsageError",
     "__version__",
     "angular_error",
+    "battery",
     "bokeh",
+    "compare_policies",
     "convert",
     "crop",
     "matte_ensemble",
