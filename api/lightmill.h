@@ -84,6 +84,46 @@ typedef struct {
 lightmill_status lightmill_lights(const lightmill_image *panorama, int most,
                                   lightmill_lighting *lighting);
 
+/* A map that grows from a phone's photographs, as `lightmill stitch` builds it. One call at a time
+ * for a mosaic. */
+typedef struct lightmill_mosaic lightmill_mosaic;
+
+/* `width` is the map's. `pose_error` is typical, and 0 keeps every pose. `anchor` is NULL or
+ * "first", or "all". */
+lightmill_status lightmill_mosaic_open(int width, double pose_error, const char *anchor,
+                                       lightmill_mosaic **mosaic);
+void lightmill_mosaic_close(lightmill_mosaic *mosaic);
+
+typedef struct {
+    const lightmill_image *image; /* RGB */
+    const lightmill_image *mask;  /* one channel, above 0 where the scene is hidden; may be NULL */
+    double fov;                   /* along the long side */
+    double yaw, pitch, roll;      /* of the phone; or with `face`, of a still head in its frame */
+    double exposure;              /* from radiance to `image`; 0 if unknown */
+    double head[3]; /* metres in the front camera's frame, to leave the person out; or all 0 */
+    bool front, mirrored, face;
+} lightmill_photo;
+
+typedef struct {
+    double rotation[3][3]; /* camera to map frame */
+    double gain[3];        /* from the photograph's values to the map's */
+    int matches;           /* corners that tie it to other photographs */
+} lightmill_placing;
+
+/* Aligns the photograph with those before it, and blends it in. */
+lightmill_status lightmill_mosaic_add(lightmill_mosaic *mosaic, const lightmill_photo *photo);
+/* Adjusts all photographs together, and paints them anew. */
+lightmill_status lightmill_mosaic_settle(lightmill_mosaic *mosaic);
+lightmill_status lightmill_mosaic_placing(const lightmill_mosaic *mosaic, int index,
+                                          lightmill_placing *placing);
+/* The map so far: RGBA, all 0 where unseen. */
+lightmill_status lightmill_mosaic_seen(lightmill_mosaic *mosaic, lightmill_image *seen);
+/* The whole HDR map. `estimate`, a panorama that fills what is unseen, may be NULL. With `lights`
+ * NULL, clipped lamps are brightened by up to `headroom` stops instead. */
+lightmill_status lightmill_mosaic_map(lightmill_mosaic *mosaic, const lightmill_image *estimate,
+                                      const lightmill_light *lights, int light_count,
+                                      double headroom, lightmill_image *map);
+
 /* Two images to compare, interleaved and of one size and type. */
 typedef struct {
     const void *predicted, *truth;

@@ -23,6 +23,7 @@ import scenes
 import scores
 import sensors
 import sequences
+import stitching
 import trimaps
 from timing import BUILD, CORES, ROUNDS, SHARED
 
@@ -48,6 +49,8 @@ PARTS = {
     "arrays": python_images.arrays,
     "scores": scores.scores,
     "sequences": sequences.sequences,
+    "stitch": stitching.merging,
+    "probe": stitching.probes,
 }
 
 

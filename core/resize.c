@@ -115,6 +115,10 @@ lm_status lm_resize(const lm_image *image, lm_size size, lm_image *out, lm_error
     return resize(lm_array_of(image), size, false, false, 1, out, err);
 }
 
+lm_status lm_resize_flat(const lm_array *image, lm_size size, lm_image *out, lm_error *err) {
+    return resize(*image, size, false, false, 1, out, err);
+}
+
 lm_status lm_resize_map(const lm_image *map, lm_size size, lm_image *out, lm_error *err) {
     return resize(lm_array_of(map), size, true, false, 1, out, err);
 }

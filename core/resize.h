@@ -10,6 +10,8 @@ lm_size lm_size_within(lm_size size, int longest);
 
 /* A flat picture. */
 lm_status lm_resize(const lm_image *image, lm_size size, lm_image *out, lm_error *err) LM_CHECKED;
+lm_status lm_resize_flat(const lm_array *image, lm_size size, lm_image *out,
+                         lm_error *err) LM_CHECKED;
 /* A lat-long map: wraps at the seam, and weighs rows by solid angle, so flux is kept. */
 lm_status lm_resize_map(const lm_image *map, lm_size size, lm_image *out, lm_error *err) LM_CHECKED;
 /* The same with sharp edges: each new texel is the mean of exactly the area that it covers. */

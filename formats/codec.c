@@ -28,23 +28,6 @@ lm_status lm_codec_colour(const lm_image *image, int channels, lm_image *out, lm
     return LM_OK;
 }
 
-static size_t exif_number(const uint8_t *exif, size_t at, int length) {
-    size_t number = 0;
-    for (int i = 0; i < length; i++)
-        number = number << 8 | exif[at + (exif[0] == 'M' ? i : length - 1 - i)];
-    return number;
-}
-
-int lm_codec_exif_orientation(const uint8_t *exif, size_t size) {
-    enum { HEADER = 8, ENTRY = 12, VALUE_AT = 8, ORIENTATION_TAG = 274 };
-    size_t directory = size < HEADER ? size : exif_number(exif, 4, 4);
-    size_t entries = directory + 2 > size ? 0 : exif_number(exif, directory, 2);
-    for (size_t at = directory + 2; entries-- && at + ENTRY <= size; at += ENTRY)
-        if (exif_number(exif, at, 2) == ORIENTATION_TAG)
-            return (int)exif_number(exif, at + VALUE_AT, 2);
-    return 1;
-}
-
 lm_status lm_codec_orient(lm_image *image, int orientation, lm_error *err) {
     enum { BAND = 32 };
     if (orientation < 2 || orientation > 8)

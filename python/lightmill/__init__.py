@@ -7,6 +7,7 @@ from .ensembles import matte_ensemble
 from .errors import DataError, Error, ResourceError, UsageError
 from .fields import Batch, Field, Sample
 from .images import convert, crop, read_image, write_image
+from .mosaics import Light, Lighting, Mosaic, Placing, lights
 from .plates import PlateMatte, matte_plate
 from .policies import Policy, battery, compare_policies
 from .relighting import Capture, relight
@@ -23,7 +24,11 @@ __all__ = [
     "Error",
     "Field",
     "Figure",
+    "Light",
+    "Lighting",
     "MatteErrors",
+    "Mosaic",
+    "Placing",
     "PlateMatte",
     "Policy",
     "ResourceError",
@@ -39,6 +44,7 @@ __all__ = [
     "compare_policies",
     "convert",
     "crop",
+    "lights",
     "matte_ensemble",
     "matte_layers",
     "matte_plate",

@@ -2,31 +2,11 @@
 
 #include <string.h>
 
-#include "core/sphere.h"
+#include "relight/trace/ball.h"
 
 static lm_status create_sphere(lm_model *model, lm_error *err) {
-    enum { COLUMNS = 256, ROWS = 128, VERTICES = COLUMNS * (ROWS + 1) };
-    lm_surface *ball = &model->surfaces[model->surface_count++];
-    *ball = (lm_surface){VERTICES,
-                         0,
-                         lm_alloc(VERTICES, sizeof *ball->positions),
-                         lm_alloc(VERTICES, sizeof *ball->normals),
-                         .triangles = lm_alloc(2 * VERTICES, sizeof *ball->triangles),
-                         .material = {{1, 1, 1}}};
-    if (!ball->positions || !ball->normals || !ball->triangles)
-        return LM_FAIL_MEMORY(err);
-    for (uint32_t i = 0; i < VERTICES; i++) {
-        uint32_t row = i / COLUMNS, next = row * COLUMNS + (i + 1) % COLUMNS;
-        lm_vec3 at = lm_sphere_direction((double)(i % COLUMNS) / COLUMNS, (double)row / ROWS);
-        memcpy(ball->positions[i], (float[]){at.x, at.y, at.z}, sizeof *ball->positions);
-        if (row == ROWS)
-            continue;
-        const uint32_t pair[2][3] = {{i, next, i + COLUMNS}, {next, next + COLUMNS, i + COLUMNS}};
-        memcpy(ball->triangles[ball->triangle_count], pair, sizeof pair);
-        ball->triangle_count += 2;
-    }
-    memcpy(ball->normals, ball->positions, VERTICES * sizeof *ball->normals);
-    return LM_OK;
+    return lm_model_add_ball(model, (lm_vec3){0}, (lm_vec3){1, 1, 1}, 128, (lm_material){{1, 1, 1}},
+                             err);
 }
 
 static void make_of(lm_surface *surface, lm_made_of kind) {
