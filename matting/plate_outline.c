@@ -120,25 +120,54 @@ static float mean_around(const float *values, lm_size size, int x, int y) {
     return sum / 9;
 }
 
+/* If the background around the subject shows no shadow, then none lies in a gap within it either:
+ * what looks like one there is a part of the subject that is as the plate, but darker. */
+static lm_status close_false_gaps(const float *shades, lm_size size, uint8_t *inside,
+                                  lm_error *err) {
+    enum { GAP, SUBJECT, AROUND };
+    const float dim = 0.85f;
+    const int width = size.width, count = width * size.height;
+    LM_AUTO_FREE int *queue = lm_alloc(count, sizeof *queue);
+    if (!queue)
+        return LM_FAIL_MEMORY(err);
+    int end = 0, shaded = 0;
+    for (int i = 0; i < count; i++)
+        if (inside[i] == GAP && (i < width || i + width >= count || (i + 1) % width < 2))
+            inside[i] = AROUND, queue[end++] = i;
+    for (int next = 0; next < end; next++) {
+        const int at = queue[next], others[] = {at - 1, at + 1, at - width, at + width};
+        shaded += shades[at] < dim;
+        for (int k = 0; k < 4; k++)
+            if (others[k] >= 0 && others[k] < count && inside[others[k]] == GAP)
+                inside[others[k]] = AROUND, queue[end++] = others[k];
+    }
+    const bool shadowless = shaded < end / 50;
+    for (int i = 0; i < count; i++)
+        inside[i] = inside[i] == SUBJECT || (inside[i] == GAP && shadowless && shades[i] < dim);
+    return LM_OK;
+}
+
 lm_status lm_plate_outline(const lm_plate_pair *pair, uint8_t *inside, lm_error *err) {
     const lm_image *image = &pair->cells.image;
     const lm_size size = {image->width, image->height};
     const int count = size.width * size.height;
     LM_AUTO_FREE cell *cells = lm_alloc(count, sizeof *cells);
     LM_AUTO_FREE lm_cut_costs *costs = lm_alloc(count, sizeof *costs);
-    LM_AUTO_FREE float *shades = lm_alloc(2 * (size_t)count + COLOURS, sizeof *shades);
+    LM_AUTO_FREE float *shades = lm_alloc(3 * (size_t)count + COLOURS, sizeof *shades);
     if (!cells || !costs || !shades)
         return LM_FAIL_MEMORY(err);
-    float *background = shades + count, *shares = background + count;
+    float *own_shades = shades + count, *background = own_shades + count,
+          *shares = background + count;
 #pragma omp parallel for num_threads(pair->threads)
     for (int i = 0; i < count; i++) {
         cells[i] = cell_at(pair, i % size.width, i / size.width);
-        shades[i] = shade_of(pair, &cells[i]);
+        own_shades[i] = shade_of(pair, &cells[i]);
     }
 #pragma omp parallel for num_threads(pair->threads)
     for (int i = 0; i < count; i++) {
         const int x = i % size.width, y = i / size.width;
-        background[i] = background_density(pair, &cells[i], mean_around(shades, size, x, y));
+        shades[i] = mean_around(own_shades, size, x, y);
+        background[i] = background_density(pair, &cells[i], shades[i]);
         costs[i].right = link_between(pair, &cells[i], &cells[i + (x + 1 < size.width)]);
         costs[i].down =
             link_between(pair, &cells[i], &cells[y + 1 < size.height ? i + size.width : i]);
@@ -155,5 +184,5 @@ lm_status lm_plate_outline(const lm_plate_pair *pair, uint8_t *inside, lm_error 
         }
         LM_TRY(lm_cut_grid(costs, size, inside, err));
     }
-    return LM_OK;
+    return close_false_gaps(shades, size, inside, err);
 }

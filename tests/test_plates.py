@@ -91,6 +91,13 @@ def test_a_gap_stays_open():
     assert alpha[170:190, 305:325].min() == 1
 
 
+def test_a_part_that_looks_like_a_shadow_stays_solid_where_there_is_none():
+    truth = scene("soft edge")
+    part = (np.hypot(X - 250, Y - 170) < 40)[..., None]
+    truth = truth._replace(subject=np.where(part, plated.moved(truth.room) / 2, truth.subject))
+    assert sad(lm.matte_plate(*shoot(truth)).alpha, truth.alpha) < 0.5
+
+
 def test_an_even_backdrop_and_a_subject_that_fills_most_of_it():
     truth = scene("close-up")._replace(room=np.full_like(room(), 0.4))
     found = lm.matte_plate(*shoot(truth, gain=0.9))
