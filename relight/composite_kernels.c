@@ -66,11 +66,9 @@ LM_INLINE void sense_channel(const lm_composite_row *row, int c, block *b) {
 }
 
 LM_INLINE void keep_channel(const lm_composite_row *row, int c, const block *b) {
-    const float *mixed = (const float *)b->mixed;
     float *light = row->light + 3 * b->start + c;
-#pragma GCC unroll 4
-    for (int i = 0; i < b->count * LM_LANES; i++)
-        light[3 * i] = mixed[i];
+    for (int i = 0; i < b->count; i++)
+        LM_EACH_LANE(k) light[3 * (i * LM_LANES + k)] = b->mixed[i][k];
 }
 
 LM_INLINE void store_rgb(const lm_vi *pixels, const block *b, uint8_t *row) {

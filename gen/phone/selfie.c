@@ -41,13 +41,7 @@ lm_status lm_selfie_open(lm_selfie *s, const lm_selfie_settings *settings, const
           "that camera to map frame; the determinant is -1 if mirrored",
           "none",
           "matrix"}},
-        {&s->left_out,
-         {"left_out",
-          LM_FLOAT32,
-          {0},
-          "the share of the light that the capture has no lamps for",
-          "none",
-          "linear"}},
+        {&s->left_out, lm_left_out_field},
         {0},
     };
     LM_TRY(lm_fields_add_rows(fields, rows, err));

@@ -10,11 +10,12 @@ static void smear(const lm_streak *streak, lm_streak_tile t) {
         for (int i = 0; i < t.length; i += LM_LANES) {
             const float *from = t.from + y * t.from_stride + i;
             lm_vf sums[ROWS] = {0};
-            for (int k = 0; k < streak->count; k++)
+            for (int k = 0; k < streak->count; k++) {
 #pragma GCC unroll 4
                 for (int r = 0; r < ROWS; r++)
                     sums[r] += streak->weights[k] *
                                lm_vf_load(from + streak->offsets[k] + r * t.from_stride);
+            }
 #pragma GCC unroll 4
             for (int r = 0; r < ROWS; r++) {
                 lm_vf sum = sums[r];

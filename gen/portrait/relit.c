@@ -6,6 +6,10 @@
 
 enum { BATCH_PIXELS = 1 << 25 };
 
+const lm_field lm_left_out_field = {
+    "left_out", LM_FLOAT32, {0}, "the share of the light that the capture has no lamps for",
+    "none",     "linear"};
+
 lm_status lm_sitter_light(const lm_image *panorama, lm_image *small, lm_turntable *light,
                           lm_error *err) {
     /* Lamps stand ten degrees apart, so finer peaks than these would only cost time. */

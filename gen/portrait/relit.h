@@ -5,12 +5,16 @@
 
 #include "core/turntable.h"
 #include "gen/portrait/cast.h"
+#include "store/fields.h"
 
 /* The panorama as lamps are weighed on it. `small` gets the reduced map that it was made from. */
 lm_status lm_sitter_light(const lm_image *panorama, lm_image *small, lm_turntable *light,
                           lm_error *err) LM_CHECKED;
 /* How many of its images to relight at once. */
 int lm_sitter_batch(const lm_sitter *sitter);
+
+/* What lm_cells_weigh returns. */
+extern const lm_field lm_left_out_field;
 
 /* One image of a batch. */
 typedef struct {

@@ -18,6 +18,8 @@ typedef struct {
     lm_selfie_settings subject;
 } lm_lighting_settings;
 
+/* The first is the selfie recipe's alone. */
+extern const lm_option lm_lighting_options[];
 extern const lm_recipe lm_lighting_recipe, lm_selfie_recipe;
 
 /* The config's checked settings, borrowed. Refuses a config whose masks do not come from a rig. */
