@@ -48,8 +48,8 @@ static inline lm_size lm_medium_size(const lm_medium *medium, lm_size original, 
     return (medium ? medium->reduced_size : lm_panorama_reduced_size)(original, limit);
 }
 static inline lm_status lm_medium_find(const lm_medium *medium, const char *place,
-                                       lm_inputs *inputs, lm_error *err) {
-    return (medium ? medium->find : lm_inputs_find)(place, inputs, err);
+                                       lm_inputs *inputs, lm_error *why) {
+    return (medium ? medium->find : lm_inputs_find)(place, inputs, why);
 }
 
 #endif

@@ -1,6 +1,5 @@
 """`relight` and `pack`, against closed forms and the plain sum in NumPy."""
 
-
 import numpy as np
 import OpenEXR
 import pytest

@@ -65,9 +65,17 @@ static lm_status render(const void *state, const void *prepared, void *scratch, 
 }
 
 static const lm_option no_options[] = {{0}};
-static const lm_recipe recipe = {"probe", "",         no_options, 1,       open_recipe,
-                                 NULL,    do_nothing, prepare,    release, create_scratch,
-                                 free,    render};
+static const lm_recipe recipe = {.name = "probe",
+                                 .summary = "",
+                                 .options = no_options,
+                                 .settings_size = 1,
+                                 .open = open_recipe,
+                                 .close = do_nothing,
+                                 .prepare = prepare,
+                                 .release = release,
+                                 .create_scratch = create_scratch,
+                                 .free_scratch = free,
+                                 .render = render};
 /* Takes the place of the library's list. */
 const lm_recipe *const lm_recipes[] = {&recipe, NULL};
 
