@@ -17,13 +17,11 @@ static lm_status take_steps(const double *items, int count, lm_view_steps *steps
 
 static lm_status take_copy(const lightmill_image *image, int channels, const char *what,
                            lm_image *copy, lm_error *err) {
-    lm_array array;
-    LM_TRY(lm_api_take_array(image, &array, err));
-    if (array.channels != channels)
-        return LM_FAIL(err, LM_BAD_USAGE, "%s has %d channels; give it %d", what, array.channels,
+    LM_TRY(lm_api_take_copy(image, copy, err));
+    if (copy->channels != channels)
+        return LM_FAIL(err, LM_BAD_USAGE, "%s has %d channels; give it %d", what, copy->channels,
                        channels);
-    array.light = false;
-    return lm_array_copy(&array, copy, err);
+    return LM_OK;
 }
 
 static lm_status add_member(const lightmill_ensemble *how, const lm_ensemble_shot *shot, int member,

@@ -33,6 +33,13 @@ lm_status lm_api_take_array(const lightmill_image *image, lm_array *array, lm_er
     return LM_OK;
 }
 
+lm_status lm_api_take_copy(const lightmill_image *image, lm_image *copy, lm_error *err) {
+    lm_array array;
+    LM_TRY(lm_api_take_array(image, &array, err));
+    array.light = false;
+    return lm_array_copy(&array, copy, err);
+}
+
 lm_status lm_api_give_image(lm_image *image, lightmill_image *out, lm_error *err) {
     LM_REQUIRE(out, err);
     lm_image taken = lm_image_take(image);
@@ -59,11 +66,8 @@ lightmill_status lightmill_image_read(const char *path, lightmill_image *image) 
 
 static lm_status write_image(const char *path, const lightmill_image *image, lm_error *err) {
     LM_REQUIRE(path, err);
-    lm_array array;
     LM_AUTO(lm_image) copy = {0};
-    LM_TRY(lm_api_take_array(image, &array, err));
-    array.light = false;
-    LM_TRY(lm_array_copy(&array, &copy, err));
+    LM_TRY(lm_api_take_copy(image, &copy, err));
     return lm_picture_write(path, &copy, &(lm_write_options){.data = image->data}, err);
 }
 

@@ -8,6 +8,8 @@
 /* It borrows the pixels. */
 lm_status lm_api_take_array(const lightmill_image *image, lm_array *array,
                             lm_error *err) LM_CHECKED;
+/* A copy of the values as they are, negative ones too. */
+lm_status lm_api_take_copy(const lightmill_image *image, lm_image *copy, lm_error *err) LM_CHECKED;
 /* Hands the pixels over to the caller. */
 lm_status lm_api_give_image(lm_image *image, lightmill_image *out, lm_error *err) LM_CHECKED;
 

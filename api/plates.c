@@ -2,21 +2,14 @@
 #include "api/images.h"
 #include "matting/plate.h"
 
-static lm_status take_image(const lightmill_image *given, lm_image *image, lm_error *err) {
-    lm_array array;
-    LM_TRY(lm_api_take_array(given, &array, err));
-    array.light = false;
-    return lm_array_copy(&array, image, err);
-}
-
 static lm_status matte_plate(const lightmill_image *image, const lightmill_image *plate,
                              int threads, lightmill_image *alpha, lightmill_image *foreground,
                              lightmill_plate_report *report, lm_error *err) {
     LM_REQUIRE(alpha, err);
     LM_AUTO(lm_image) seen = {0}, bare = {0};
     LM_AUTO(lm_plate_matte) matte = {0};
-    LM_TRY(take_image(image, &seen, err));
-    LM_TRY(take_image(plate, &bare, err));
+    LM_TRY(lm_api_take_copy(image, &seen, err));
+    LM_TRY(lm_api_take_copy(plate, &bare, err));
     const lm_frame frames[] = {lm_frame_of(&seen, "the image"), lm_frame_of(&bare, "the plate")};
     LM_TRY(
         lm_matte_plate(&frames[0], &frames[1], foreground, lm_cpu_threads(threads), &matte, err));

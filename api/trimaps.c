@@ -5,15 +5,8 @@
 #include "matting/trimap.h"
 #include "matting/trimap_matte.h"
 
-static lm_status take_picture(const lightmill_image *image, lm_picture *picture, lm_error *err) {
-    lm_array array;
-    LM_TRY(lm_api_take_array(image, &array, err));
-    array.light = false;
-    return lm_array_copy(&array, &picture->image, err);
-}
-
 static lm_status take_photograph(const lightmill_image *image, lm_picture *picture, lm_error *err) {
-    LM_TRY(take_picture(image, picture, err));
+    LM_TRY(lm_api_take_copy(image, &picture->image, err));
     if (image->channels % 2 == 0)
         return LM_FAIL(err, LM_BAD_USAGE, "the image has %d channels; give grey or RGB alone",
                        image->channels);
@@ -22,13 +15,13 @@ static lm_status take_photograph(const lightmill_image *image, lm_picture *pictu
 
 static lm_status take_matte(const lightmill_image *image, lm_image *alpha, lm_error *err) {
     LM_AUTO(lm_picture) picture = {0};
-    LM_TRY(take_picture(image, &picture, err));
+    LM_TRY(lm_api_take_copy(image, &picture.image, err));
     return lm_matte_take_sound(&picture, alpha, err);
 }
 
 static lm_status take_trimap(const lightmill_image *image, lm_image *trimap, lm_error *err) {
     LM_AUTO(lm_picture) picture = {0};
-    LM_TRY(take_picture(image, &picture, err));
+    LM_TRY(lm_api_take_copy(image, &picture.image, err));
     return lm_trimap_interpret(&picture, NULL, trimap, err);
 }
 
