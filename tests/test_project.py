@@ -29,3 +29,14 @@ def test_the_reference_is_what_the_command_prints():
     script = [sys.executable, ROOT / "scripts" / "reference.py", COMMAND]
     printed = subprocess.check_output(script, text=True)
     assert (ROOT / "docs" / "reference.md").read_text() == printed, "run `make docs`"
+
+
+def test_every_page_is_listed_and_every_link_leads_somewhere():
+    reached = set()
+    for page in ROOT / "README.md", *(ROOT / "docs").glob("*.md"):
+        for link in re.findall(r"\]\((?!\w+:)([^)#\s]+)", page.read_text()):
+            target = (page.parent / link).resolve()
+            assert target.exists(), f"{page.name} links to {link}"
+            if page.name == "README.md" or target.suffix != ".md":
+                reached.add(target)
+    assert {path for path in (ROOT / "docs").rglob("*") if path.is_file()} <= reached
