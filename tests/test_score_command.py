@@ -144,7 +144,7 @@ def test_intervals_are_over_scenes_and_not_samples(tmp_path):
     predicted = truth + np.repeat(10 ** (-decibels / 20), 10)[:, None, None, None]
     ids = np.arange(400)
     pair = [table(tmp_path / f"{i}.h5", id=ids, envmap=m) for i, m in enumerate([predicted, truth])]
-    rows = "".join(f"room {i // 10};{i}\r\n" for i in ids)
+    rows = "".join(f"{'ROOM' if i % 2 else 'room'} {i // 10};{i}\r\n" for i in ids)
     (tmp_path / "scenes.csv").write_text(f"My scenes\r\n\r\nScene;File\r\n{rows}")
     words = "--scenes", tmp_path / "scenes.csv", "--metrics", "pixels", "--encoding", "linear"
     found = report("score", *pair, *words)
