@@ -25,7 +25,7 @@ static json_t *folder_totals(const lm_catalogue *catalogue, lm_split split) {
 
 static lm_status summarise(const lm_exhibit *exhibit, json_t **summary, lm_error *err) {
     if (!lm_exhibit_is_folder(exhibit)) {
-        lm_status status = lm_corpus_summary(&exhibit->corpus, summary, err);
+        lm_status status = lm_corpus_summary(&exhibit->corpus, true, summary, err);
         json_object_del(*summary, "skipped");
         return status;
     }

@@ -72,7 +72,7 @@ static lm_status share_epoch(const lm_mix_request *request, lm_corpus *mixture, 
 
 static lm_status note_fields(const lm_corpus *mixture, const lm_progress *progress, lm_error *err) {
     json_auto_t *common = NULL, *others = NULL;
-    LM_TRY(lm_corpus_fields(mixture, &common, &others, err));
+    LM_TRY(lm_corpus_fields(mixture, false, &common, &others, err));
     LM_AUTO_FREE char *names = json_dumps(others, 0);
     if (json_array_size(others))
         lm_progress_note(progress,

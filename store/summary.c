@@ -131,12 +131,25 @@ static bool are_alike(const json_t *a, const json_t *b) {
     return true;
 }
 
+/* The member's first shard. With `lenient`, its first that is not missing or damaged; and if there
+ * is none, a reader with no fields. */
+static lm_status open_typical(const lm_corpus *corpus, int member, bool lenient, lm_reader *reader,
+                              lm_error *err) {
+    for (size_t i = corpus->members[member].parts[LM_TRAIN].first_shard;
+         i < corpus->shard_count && corpus->shards[i].member == member; i++) {
+        lm_status status = lm_corpus_open_shard(corpus, &corpus->shards[i], reader, err);
+        if (!lenient || status != LM_BAD_DATA)
+            return status;
+        lm_reader_free(reader);
+    }
+    return LM_OK;
+}
+
 /* `seen` has each field as it first came, and `votes` how many members have it like that. */
-static lm_status poll_fields(const lm_corpus *corpus, int member, json_t *seen, json_t *votes,
-                             lm_error *err) {
+static lm_status poll_fields(const lm_corpus *corpus, int member, bool lenient, json_t *seen,
+                             json_t *votes, lm_error *err) {
     LM_AUTO(lm_reader) reader = {0};
-    size_t first = corpus->members[member].parts[LM_TRAIN].first_shard;
-    LM_TRY(lm_corpus_open_shard(corpus, &corpus->shards[first], &reader, err));
+    LM_TRY(open_typical(corpus, member, lenient, &reader, err));
     for (int i = 0; i < reader.fields.count; i++) {
         const char *name = reader.fields.items[i].name;
         json_auto_t *field = field_json(&reader.fields.items[i]);
@@ -147,13 +160,13 @@ static lm_status poll_fields(const lm_corpus *corpus, int member, json_t *seen, 
     return LM_OK;
 }
 
-lm_status lm_corpus_fields(const lm_corpus *corpus, json_t **common, json_t **others,
+lm_status lm_corpus_fields(const lm_corpus *corpus, bool lenient, json_t **common, json_t **others,
                            lm_error *err) {
     json_auto_t *votes = json_object();
     *common = json_object();
     *others = json_array();
     for (int i = 0; i < corpus->member_count; i++)
-        LM_TRY(poll_fields(corpus, i, *common, votes, err));
+        LM_TRY(poll_fields(corpus, i, lenient, *common, votes, err));
     const char *name;
     json_t *count;
     json_object_foreach(votes, name, count) {
@@ -190,9 +203,10 @@ static json_t *mixture_json(const lm_corpus *corpus, json_t *other_fields) {
     return json_object_update_new(json, rest) ? NULL : json_incref(json);
 }
 
-lm_status lm_corpus_summary(const lm_corpus *corpus, json_t **summary, lm_error *err) {
+lm_status lm_corpus_summary(const lm_corpus *corpus, bool lenient, json_t **summary,
+                            lm_error *err) {
     json_auto_t *fields = NULL, *others = NULL;
-    LM_TRY(lm_corpus_fields(corpus, &fields, &others, err));
+    LM_TRY(lm_corpus_fields(corpus, lenient, &fields, &others, err));
     json_auto_t *json =
         corpus->mixture ? mixture_json(corpus, others) : origin_json(corpus->members[0].manifest);
     if (json_object_update_new(json, totals_json(corpus, NULL)) ||

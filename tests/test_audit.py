@@ -158,6 +158,15 @@ def test_missing_and_damaged_shards_are_findings(corpus, tmp_path):
     assert str(tmp_path) not in (tmp_path / "page.html").read_text()
 
 
+def test_the_first_shard_may_be_missing_and_so_may_all(corpus, tmp_path):
+    splits = json.loads((corpus / "corpus.json").read_text())["splits"]
+    lost = 0
+    for entry in (entry for name in ("train", "val", "test") for entry in splits[name]["shards"]):
+        (corpus / entry["path"]).unlink()
+        lost += entry["samples"]
+        assert audit(corpus, "-o", tmp_path / "page.html")["found"]["unreadable"]["count"] == lost
+
+
 def test_splits_that_differ(tmp_path):
     folder = panoramas(tmp_path / "in", 30)
     for i in range(10):

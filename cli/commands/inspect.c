@@ -102,7 +102,7 @@ static lm_status run(const void *parsed, lm_error *err) {
     LM_AUTO(lm_corpus) corpus = {0};
     json_auto_t *summary = NULL;
     LM_TRY(lm_corpus_open(args->corpus, &corpus, err));
-    LM_TRY(lm_corpus_summary(&corpus, &summary, err));
+    LM_TRY(lm_corpus_summary(&corpus, false, &summary, err));
     if (args->json)
         return lm_print_json(json_incref(summary), err);
     print_summary(summary);

@@ -63,7 +63,7 @@ static lm_status run(const void *parsed, lm_error *err) {
     LM_AUTO(lm_corpus) mixture = {0};
     json_auto_t *summary = NULL;
     LM_TRY(lm_mix(&request, &mixture, err));
-    LM_TRY(lm_corpus_summary(&mixture, &summary, err));
+    LM_TRY(lm_corpus_summary(&mixture, false, &summary, err));
     if (args->json)
         return lm_print_json(json_incref(summary), err);
     lm_print_members(summary);
