@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "gen/config.h"
+#include "matting/ensemble_folder.h"
 #include "splits/report.h"
 #include "splits/roll.h"
 #include "store/shared_scenes.h"
@@ -36,8 +37,11 @@ static const lm_option options[] = {
 static lm_status read_settings(const arguments *args, lm_config *config,
                                lm_catalogue_request *request, lm_error *err) {
     const lm_texts *set = &args->set;
-    LM_TRY(args->config ? lm_config_load(args->config, set->items, set->count, config, err)
-                        : lm_config_parse("{}", "--set", set->items, set->count, config, err));
+    const char *name = args->config;
+    for (int i = 0; !name && i < args->paths.count; i++)
+        name = lm_pseudo_labels_are_in(args->paths.items[i]) ? "photos" : NULL;
+    LM_TRY(name ? lm_config_load(name, set->items, set->count, config, err)
+                : lm_config_parse("{}", "--set", set->items, set->count, config, err));
     request->splits = config->splits;
     request->collections = config->collections;
     request->medium = config->recipe->medium;
