@@ -27,6 +27,12 @@ typedef struct {
         &this_command
 
 /* Rows that many commands have. */
+#define LM_PHOTOS_OPTION(owner)                                                                    \
+    {                                                                                              \
+        LM_OPTION("photos", TEXTS, owner, panoramas, NULL,                                         \
+                  "for the photos recipe: folders that 'matte ensemble' wrote"),                   \
+            .value_name = "DIR"                                                                    \
+    }
 #define LM_JSON_OPTION(owner)                                                                      \
     { LM_OPTION("json", FLAG, owner, json, NULL, "print the result as JSON") }
 #define LM_THREADS_OPTION(owner)                                                                   \

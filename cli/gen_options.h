@@ -11,9 +11,7 @@
         {LM_OPTION("panoramas", TEXTS, lm_generate_request, panoramas, NULL,                       \
                    "folders, image files, or lists of them"),                                      \
          .value_name = "PATH"},                                                                    \
-        {LM_OPTION("photos", TEXTS, lm_generate_request, panoramas, NULL,                          \
-                   "for the photos recipe: folders that 'matte ensemble' wrote"),                  \
-         .value_name = "DIR"},                                                                     \
+        LM_PHOTOS_OPTION(lm_generate_request),                                                     \
         {LM_OPTION("more", TEXTS, lm_generate_request, panoramas, NULL,                            \
                    "further panoramas, as in --panoramas *.exr"),                                  \
          .value_name = "PATH", .positional = true},                                                \

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "formats/json.h"
+#include "matting/ensemble_folder.h"
 #include "splits/source.h"
 
 static json_t *place_member(const lm_plan *plan, const char *key) {
@@ -82,6 +83,18 @@ static int by_path(const void *first, const void *second) {
 static void sort(lm_inputs *files) {
     if (files->count)
         qsort(files->items, files->count, sizeof(lm_input), by_path);
+}
+
+lm_texts lm_places_suiting(const lm_plan *plan, const lm_texts *places) {
+    const char *name = json_string_value(json_object_get(plan->json, "recipe"));
+    const lm_recipe *recipe;
+    if (!name || lm_config_find_recipe(name, &recipe, &(lm_error){0}))
+        return *places;
+    lm_texts suiting = {0};
+    for (int i = 0; i < places->count; i++)
+        if (lm_pseudo_labels_are_in(places->items[i]) == (recipe->medium != NULL))
+            suiting.items[suiting.count++] = places->items[i];
+    return suiting.count ? suiting : *places;
 }
 
 lm_status lm_places_find(const lm_recipe *recipe, const lm_texts *panoramas,

@@ -25,6 +25,10 @@ typedef enum {
     LM_PLACES_TOGETHER, /* those of the plan's that are still there are added */
 } lm_places_choice;
 
+/* The members of a mixture share one list of places. This gives those of the kind that the plan's
+ * recipe reads, photographs or panoramas; or all, if there is none of that kind. */
+lm_texts lm_places_suiting(const lm_plan *plan, const lm_texts *places);
+
 /* Lists the files, and opens none. `plan` may be zeroed. */
 lm_status lm_places_find(const lm_recipe *recipe, const lm_texts *panoramas,
                          const lm_texts *subjects, const lm_plan *plan, lm_places_choice choice,

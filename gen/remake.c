@@ -215,6 +215,7 @@ static lm_status remake_corpus(lm_remake_request request, const json_t *entry, l
     made->samples += plan.samples;
     made->shards += plan.shards;
     narrow_kernels(json_object_get(entry, "proofs"));
+    request.making.panoramas = lm_places_suiting(&plan, &request.making.panoramas);
     LM_TRY(choose_subjects(json_object_get(plan.json, "subjects"), &request.making.subjects, err));
     LM_TRY(write_plan(&request, entry, &plan, err));
     if (request.making.plan_only)
@@ -250,6 +251,9 @@ static lm_status remake_mixture(const lm_remake_request *request, const json_t *
 lm_status lm_remake(const lm_remake_request *request, lm_remade *made, lm_error *err) {
     json_auto_t *bundle = NULL;
     *made = (lm_remade){0};
+    if (!request->making.panoramas.count)
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "say where the sources lie, with --panoramas or --photos");
     LM_TRY(lm_bundle_read(request->bundle, &bundle, err));
     if (json_object_get(bundle, "mixture"))
         return remake_mixture(request, bundle, made, err);

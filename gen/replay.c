@@ -229,6 +229,8 @@ lm_status lm_replay(const lm_replay_request *request, const lm_checked *corpus, 
     LM_AUTO(replay)
     all = {request, corpus, .picks = LM_MIN(request->samples, corpus->plan->samples)};
     lm_workshop_request inputs = request->inputs;
+    lm_texts suiting = lm_places_suiting(corpus->plan, inputs.panoramas);
+    inputs.panoramas = &suiting;
     memset(inputs.unused, true, sizeof inputs.unused);
     LM_TRY(make_batches(&all, inputs.unused, err));
     lm_status status = lm_workshop_open(corpus->plan, &inputs, &all.workshop, err);

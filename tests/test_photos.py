@@ -179,6 +179,22 @@ def test_it_mixes_with_portraits_and_passes_no_light_for_truth(corpus, tmp_path)
     assert not np.isfinite(list(figures.values())).any()
 
 
+def test_a_mixture_with_panoramas_is_remade_and_replayed(labels, corpus, tmp_path):
+    skies, mixed = tmp_path / "skies", tmp_path / "mixed"
+    lightmill("synth", "--count", 1, "--size", "128x64", "--out", skies)
+    words = ["--subjects", write_capture(tmp_path / "subject", 0), "--panoramas", skies]
+    lightmill("gen", "portrait", *words, "--samples", 2, *SMALL, "--out", tmp_path / "staged")
+    lightmill("mix", tmp_path / "staged", corpus, "-o", mixed)
+    lightmill("publish", mixed, "-o", tmp_path / "bundle.json")
+    words += ["--photos", shutil.copytree(labels, tmp_path / "their labels")]
+    again = ["remake", tmp_path / "bundle.json", "-o", tmp_path / "again"]
+    assert "--panoramas or --photos" in lightmill(*again, status=2).stderr
+    lightmill(*again, *words)
+    assert shards(tmp_path / "again" / "0") == shards(tmp_path / "staged")
+    assert shards(tmp_path / "again" / "1") == shards(corpus)
+    assert report("verify", mixed, "--replay", 2, *words)["replayed_exactly"] == 4
+
+
 def test_copies_and_groups_share_a_split(tmp_path):
     photographs = {f"{i}.png": portrait(i, 192, 256) for i in range(12)}
     image, matte = photographs["0.png"]
@@ -194,7 +210,7 @@ def test_copies_and_groups_share_a_split(tmp_path):
     assert len({scenes[name] for name in ("0.png", "small.jpg", "mirrored.jpg", "dark.png")}) == 1
     assert scenes["3.png"] == scenes["7.png"]
     assert len(set(scenes.values())) == 11
-    listed = report("split", tmp_path / "labels", "--config", "photos", *rules)["sources"]
+    listed = report("split", tmp_path / "labels", *rules)["sources"]
     assert {source["path"]: source["scene"] for source in listed} == scenes
 
 

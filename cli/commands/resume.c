@@ -12,6 +12,7 @@ static const lm_option options[] = {
     {LM_OPTION("panoramas", TEXTS, lm_generate_request, panoramas, NULL,
                "where they lie, if they have moved"),
      .value_name = "PATH"},
+    LM_PHOTOS_OPTION(lm_generate_request),
     {LM_OPTION("subjects", TEXTS, lm_generate_request, subjects, NULL, "the same for subjects"),
      .value_name = "PATH"},
     LM_THREADS_OPTION(lm_generate_request),
