@@ -39,7 +39,16 @@ def stitch(panorama: np.ndarray, back_fov: float) -> np.ndarray:
 
 
 def psnr(estimate: Path, reference: Path, name: str) -> float:
-    words = [estimate, "--against", reference, "--object", name, "--size", OBJECTS[name], "--json"]
+    words = [
+        str(estimate),
+        "--against",
+        str(reference),
+        "--object",
+        name,
+        "--size",
+        OBJECTS[name],
+        "--json",
+    ]
     view = ["--yaw", "180", "--pitch", "0"]
     return float(json.loads(subprocess.check_output([COMMAND, "probe", *words, *view]))["psnr"])
 

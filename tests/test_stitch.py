@@ -298,6 +298,7 @@ def test_the_command_writes_the_map_its_steps_and_its_lights(shoot, room):
         ("image,yaw,pitch,roll,fov\nb0.png,0,5,0,0,70", 1, "more cells"),
         ("image,yaw,pitch,roll,fov\nlost.png,0,0,0,70", 1, "no file"),
         ("image,camera,yaw,pitch,roll,fov\nb0.png,left,0,0,0,70", 1, "front or back"),
+        ("image,side,yaw,pitch,roll,fov\nb0.png,Front,0,0,0,70", 1, "call it `camera`"),
         ("image,qw,qx,qy,qz,fov\nb0.png,1,0,0,0,70", 2, "--up"),
         ("image,yaw,pitch,roll,fov\nf0.png,0,0,0,70", 2, "overwritten"),
     ],

@@ -1,6 +1,5 @@
 #include "gen/phone/features.h"
 
-#include "core/colour.h"
 #include "core/resize.h"
 #include "gen/phone/features_kernels.h"
 
@@ -18,14 +17,16 @@ void lm_features_free(lm_features *features) {
 
 /* A logarithm is blind to exposure. Its floor follows the picture, and quiets the noise of shade.
  */
-static lm_status take_logarithms(const lm_image *rgba, lm_image *grey, lm_error *err) {
+static lm_status take_logarithms(const lm_image *rgba, lm_size size, lm_image *grey,
+                                 lm_error *err) {
     LM_TRY(lm_image_create(grey, rgba->width, rgba->height, 1, err));
+    lm_feature_kernels_get()->luminances(rgba->pixels, lm_image_area(rgba), grey->pixels);
+    if (size.width < rgba->width) {
+        LM_AUTO(lm_image) detailed = lm_image_take(grey);
+        LM_TRY(lm_resize(&detailed, size, grey, err));
+    }
     size_t area = lm_image_area(grey), shown = 0;
     double roots = 0;
-    for (size_t i = 0; i < area; i++) {
-        const float *pixel = rgba->pixels + 4 * i;
-        grey->pixels[i] = pixel[3] > 0.99f ? lm_luminance(pixel) : -1;
-    }
     for (size_t i = 0; i < area; i += 7)
         if (grey->pixels[i] >= 0)
             roots += sqrtf(grey->pixels[i]), shown++;
@@ -85,10 +86,10 @@ static lm_status find_corners(const lm_image *grey, lm_features *features, lm_er
     return LM_OK;
 }
 
-lm_status lm_features_find(const lm_image *rgba, const lm_camera *camera, lm_features *features,
-                           lm_error *err) {
+lm_status lm_features_find(const lm_image *rgba, lm_size size, const lm_camera *camera,
+                           lm_features *features, lm_error *err) {
     features->camera = *camera;
-    LM_TRY(take_logarithms(rgba, &features->levels[0], err));
+    LM_TRY(take_logarithms(rgba, size, &features->levels[0], err));
     for (lm_image *level = features->levels + 1; level < features->levels + LM_FEATURE_LEVELS;
          level++) {
         lm_size half = {LM_MAX(level[-1].width / 2, 2), LM_MAX(level[-1].height / 2, 2)};

@@ -17,10 +17,10 @@ typedef struct {
     lm_vec3 *corners; /* unit rays in the camera's frame, strongest first */
 } lm_features;
 
-/* `rgba` has an alpha of 1 where it shows the scene. Its size need not be the camera's. Free the
- * result even if this fails. */
-lm_status lm_features_find(const lm_image *rgba, const lm_camera *camera, lm_features *features,
-                           lm_error *err) LM_CHECKED;
+/* `rgba` has an alpha of 1 where it shows the scene, and is looked at in `size`; neither size need
+ * be the camera's. Free the result even if this fails. */
+lm_status lm_features_find(const lm_image *rgba, lm_size size, const lm_camera *camera,
+                           lm_features *features, lm_error *err) LM_CHECKED;
 void lm_features_free(lm_features *features);
 
 typedef struct {

@@ -5,6 +5,7 @@
 
 #include "core/memory.h"
 #include "core/rotation.h"
+#include "core/vector.h"
 #include "gen/phone/features_kernels.h"
 
 enum { MOST_STEPS = 16, WINDOW = LM_TEMPLATE_SIDE + 2 * MOST_STEPS, SEARCHED = 40, FOLLOWED = 96 };
@@ -56,16 +57,22 @@ static void sample(const pair *p, const lm_features *f, const lm_tangent *rays, 
     p->kernels->patch(&f->levels[level], &f->camera, rays, side, out);
 }
 
+static float total(lm_v4 v) {
+    return (v[0] + v[1]) + (v[2] + v[3]);
+}
+
 /* To a mean of 0 and a norm of 1. Returns the factor, which is NaN for a flat or hidden patch. */
 static float normalise(float *values, int count) {
-    float sum = 0, squares = 0;
-    for (int i = 0; i < count; i++)
-        sum += values[i];
-    for (int i = 0; i < count; i++)
-        values[i] -= sum / count, squares += values[i] * values[i];
-    float factor = squares > 1e-4f ? 1 / sqrtf(squares) : NAN;
-    for (int i = 0; i < count; i++)
-        values[i] *= factor;
+    /* Four sums overlap where one would wait for itself. Both counts are multiples of four. */
+    lm_v4 sums = {0}, squares = {0};
+    for (int i = 0; i < count; i += 4)
+        sums += lm_v4_load(values + i);
+    float mean = total(sums) / count;
+    for (int i = 0; i < count; i += 4)
+        squares += (lm_v4_load(values + i) - mean) * (lm_v4_load(values + i) - mean);
+    float factor = total(squares) > 1e-4f ? 1 / sqrtf(total(squares)) : NAN;
+    for (int i = 0; i < count; i += 4)
+        lm_v4_store(values + i, (lm_v4_load(values + i) - mean) * factor);
     return factor;
 }
 
@@ -112,7 +119,7 @@ static lm_mat3 frame_of(lm_vec3 a, lm_vec3 b) {
 }
 
 /* The square of how far a rotation misses, in units of `tolerance`. */
-static double miss(const match *m, const lm_mat3 *rotation, double tolerance) {
+static inline double miss(const match *m, const lm_mat3 *rotation, double tolerance) {
     lm_vec3 gap = lm_vec3_sub(lm_mat3_apply(rotation, m->from), m->to);
     return lm_vec3_dot(gap, gap) / (tolerance * tolerance);
 }
@@ -186,12 +193,14 @@ static bool follow(const pair *p, const lm_mat3 *rotation, lm_vec3 corner, match
     for (int round = 0; round < 8 && moved > 0.03f && determinant > 1e-6f; round++) {
         sample(p, p->to, &(lm_tangent){ray_at(&there, x, y), there.across, there.down}, FINE, seen);
         normalise(seen, AREA);
-        float bx = 0, by = 0;
-        squares = 0;
-        for (int i = 0; i < AREA; i++) {
-            float lack = template[i] - seen[i];
-            bx += dx[i] * lack, by += dy[i] * lack, squares += lack * lack;
+        lm_v4 along_x = {0}, along_y = {0}, left = {0};
+        for (int i = 0; i < AREA; i += 4) {
+            lm_v4 lack = lm_v4_load(template + i) - lm_v4_load(seen + i);
+            along_x += lm_v4_load(dx + i) * lack, along_y += lm_v4_load(dy + i) * lack;
+            left += lack * lack;
         }
+        float bx = total(along_x), by = total(along_y);
+        squares = total(left);
         float step_x = (yy * bx - xy * by) / determinant,
               step_y = (xx * by - xy * bx) / determinant;
         x += step_x, y += step_y, moved = fabsf(step_x) + fabsf(step_y);

@@ -1,6 +1,29 @@
 #include "gen/phone/features_kernels.h"
 
 #include "core/camera_vector.h"
+#include "core/colour.h"
+
+/* The first or the second values of LM_LANES pairs. */
+LM_INLINE lm_vf of_pairs(const float *pairs, int which) {
+    return lm_vf_pick(lm_vf_load(pairs), lm_vf_load(pairs + LM_LANES), 2 * lm_vi_lanes() + which);
+}
+
+static void luminances(const float *rgba, size_t count, float *out) {
+    lm_vi even = 2 * lm_vi_lanes();
+    for (size_t i = 0; i < count; i += LM_LANES) {
+        lm_vf red_blue[2], green_alpha[2];
+        for (int k = 0; k < 2; k++) {
+            const float *at = rgba + 4 * i + 2 * k * LM_LANES;
+            red_blue[k] = of_pairs(at, 0);
+            green_alpha[k] = of_pairs(at, 1);
+        }
+        lm_vf grey = LM_LUMA_RED * lm_vf_pick(red_blue[0], red_blue[1], even) +
+                     LM_LUMA_GREEN * lm_vf_pick(green_alpha[0], green_alpha[1], even) +
+                     LM_LUMA_BLUE * lm_vf_pick(red_blue[0], red_blue[1], even + 1);
+        lm_vi shown = lm_vf_pick(green_alpha[0], green_alpha[1], even + 1) > 0.99f;
+        lm_vf_store(out + i, lm_vf_select(shown, grey, lm_vf_all(NAN)));
+    }
+}
 
 static void logarithms(float *values, size_t count, float floor) {
     for (size_t i = 0; i < count; i += LM_LANES) {
@@ -53,11 +76,13 @@ static void patch(const lm_image *grey, const lm_camera *camera, const lm_tangen
         x = x * wide - 0.5f, y = y * high - 0.5f;
         inside &= (x >= 0) & (y >= 0) & (x < width - 1.f) & (y < grey->height - 1.f);
         lm_vi left = lm_vf_int(x) & inside, top = lm_vf_int(y) & inside, at = top * width + left;
-        lm_vf a = {0}, b = {0}, c = {0}, d = {0};
+        float pairs[2][2 * LM_LANES];
         LM_EACH_LANE(k) {
-            const float *p = grey->pixels + at[k];
-            a[k] = p[0], b[k] = p[1], c[k] = p[width], d[k] = p[width + 1];
+            memcpy(pairs[0] + 2 * k, grey->pixels + at[k], sizeof(float[2]));
+            memcpy(pairs[1] + 2 * k, grey->pixels + at[k] + width, sizeof(float[2]));
         }
+        lm_vf a = of_pairs(pairs[0], 0), b = of_pairs(pairs[0], 1);
+        lm_vf c = of_pairs(pairs[1], 0), d = of_pairs(pairs[1], 1);
         x -= lm_vi_float(left), y -= lm_vi_float(top);
         a += (b - a) * x, c += (d - c) * x;
         lm_vf_store(out + i, lm_vf_select(inside, a + (c - a) * y, lm_vf_all(NAN)));
@@ -89,4 +114,4 @@ static float search(const float *window, int side, const float *template, int at
     return best;
 }
 
-LM_DEFINE_KERNELS(lm_feature_kernels) = {logarithms, harris, patch, search};
+LM_DEFINE_KERNELS(lm_feature_kernels) = {luminances, logarithms, harris, patch, search};

@@ -13,7 +13,9 @@ typedef struct {
 } lm_tangent;
 
 typedef struct {
-    /* log2 of each value plus `floor`, in place; NaN where a value is negative. */
+    /* Of RGBA pixels; NaN where alpha is not 1. */
+    void (*luminances)(const float *rgba, size_t count, float *out);
+    /* log2 of each value plus `floor`, in place; NaN stays. */
     void (*logarithms)(float *values, size_t count, float floor);
     /* Harris's response of all but the three outermost rows and columns. `scratch` holds three
      * images. */

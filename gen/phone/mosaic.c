@@ -53,8 +53,8 @@ static int overlap(const lm_mosaic_frame *a, const lm_mosaic_frame *b) {
 }
 
 static bool is_measurable(const lm_mosaic_frame *frame, const float *pixel) {
-    float least = fminf(pixel[0], fminf(pixel[1], pixel[2]));
-    float most = fmaxf(pixel[0], fmaxf(pixel[1], pixel[2]));
+    float least = LM_MIN(pixel[0], LM_MIN(pixel[1], pixel[2]));
+    float most = LM_MAX(pixel[0], LM_MAX(pixel[1], pixel[2]));
     return least > (isinf(frame->clip) ? 1e-20f : 0.004f) && most < LM_MOSAIC_SOUND * frame->clip;
 }
 

@@ -4,8 +4,9 @@
 #include "core/resize.h"
 #include "gen/phone/mosaic_steps.h"
 
-/* Corners are found at about this many pixels a radian, but with no fewer along the long side. */
-enum { TRACKED_FOCAL = 204, TRACKED_SIDE = 256, LEAST_SIDE = 8, LARGEST_SIDE = 4096 };
+/* Corners are found at about this many pixels a radian, within these along the long side. */
+enum { TRACKED_FOCAL = 204, LEAST_TRACKED = 256, MOST_TRACKED = 400 };
+enum { LEAST_SIDE = 8, LARGEST_SIDE = 4096 };
 
 static const lm_mat3 FRONT_MOUNT = {{{-1, 0, 0}, {0, 1, 0}, {0, 0, -1}}};
 
@@ -72,22 +73,23 @@ static void hide_person(const lm_mosaic_photo *photo, lm_mosaic_frame *frame) {
 static lm_status reduce(const lm_mosaic_photo *photo, lm_size size, lm_mosaic_frame *frame,
                         lm_error *err) {
     LM_AUTO(lm_image) rgb = {0}, mask = {0};
-    LM_TRY(lm_resize_flat(&photo->pixels, size, &rgb, err));
+    bool whole = size.width == photo->pixels.width && size.height == photo->pixels.height;
+    LM_TRY(whole ? lm_image_create(&rgb, size.width, 1, 3, err)
+                 : lm_resize_flat(&photo->pixels, size, &rgb, err));
     LM_TRY(photo->mask ? lm_resize(photo->mask, size, &mask, err) : LM_OK);
     LM_TRY(lm_image_create(&frame->rgba, size.width, size.height, 4, err));
     float peak = 0;
-    for (int y = 0; y < size.height; y++)
-        for (int x = 0; x < size.width; x++) {
-            const float *from = lm_image_at(&rgb, x, y);
-            float *to = lm_image_at(&frame->rgba, photo->mirrored ? size.width - 1 - x : x, y);
-            if (!(fabsf(from[0]) + fabsf(from[1]) + fabsf(from[2]) < 1e15f))
-                return LM_FAIL(err, LM_BAD_DATA,
-                               "it has values that are not finite, or above 1e15; "
-                               "mend or clamp them");
-            for (int c = 0; c < 3; c++)
-                to[c] = LM_MAX(from[c], 0), peak = LM_MAX(peak, from[c]);
-            to[3] = mask.pixels && !(*lm_image_at(&mask, x, y) < 0.02f) ? 0 : 1;
-        }
+    for (int y = 0; y < size.height; y++) {
+        float *to = lm_image_row(&frame->rgba, y), *from = lm_image_row(&rgb, whole ? 0 : y);
+        if (whole)
+            lm_array_row(&photo->pixels, y, from);
+        if (!lm_mosaic_kernels_get()->widen(from, size.width, photo->mirrored, to, &peak))
+            return LM_FAIL(err, LM_BAD_DATA,
+                           "it has values that are not finite, or above 1e15; mend or clamp them");
+        for (int x = 0; mask.pixels && x < size.width; x++)
+            to[4 * (photo->mirrored ? size.width - 1 - x : x) + 3] =
+                *lm_image_at(&mask, x, y) < 0.02f;
+    }
     frame->clip = peak > 1.001f && !photo->clipped ? INFINITY : 1;
     if (photo->front && lm_vec3_length(photo->head) > 0)
         hide_person(photo, frame);
@@ -106,21 +108,15 @@ lm_status lm_mosaic_frame_create(const lm_mosaic_photo *photo, int map_width,
     frame->rotation = frame->given = photo->front ? lm_mat3_multiply(phone, FRONT_MOUNT) : phone;
 
     double span = LM_MAX(size.width, size.height) / camera.fx;
-    int tracked = LM_MAX((int)(span * TRACKED_FOCAL), TRACKED_SIDE);
+    int tracked = LM_CLAMP((int)(span * TRACKED_FOCAL), LEAST_TRACKED, MOST_TRACKED);
     int painted = LM_CLAMP((int)(span * 1.25 * map_width / (2 * LM_PI)), LEAST_SIDE, LARGEST_SIDE);
     lm_size sizes[] = {lm_size_within(size, tracked), lm_size_within(size, painted)};
     for (int k = 0; k < 2; k++)
         sizes[k] = (lm_size){LM_MAX(sizes[k].width, 2), LM_MAX(sizes[k].height, 2)};
     LM_TRY(reduce(photo, sizes[painted > tracked], frame, err));
-    if (abs(painted - tracked) < tracked / 8)
-        return lm_features_find(&frame->rgba, &camera, &frame->features, err);
-    LM_AUTO(lm_image) smaller = {0};
-    LM_TRY(lm_resize(&frame->rgba, sizes[painted < tracked], &smaller, err));
-    LM_TRY(lm_features_find(painted > tracked ? &smaller : &frame->rgba, &camera, &frame->features,
-                            err));
-    if (painted < tracked) {
-        lm_image_free(&frame->rgba);
-        frame->rgba = lm_image_take(&smaller);
-    }
-    return LM_OK;
+    LM_TRY(lm_features_find(&frame->rgba, sizes[0], &camera, &frame->features, err));
+    if (sizes[1].width * 8 > frame->rgba.width * 7)
+        return LM_OK;
+    LM_AUTO(lm_image) detailed = lm_image_take(&frame->rgba);
+    return lm_resize(&detailed, sizes[1], &frame->rgba, err);
 }

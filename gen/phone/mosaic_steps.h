@@ -16,6 +16,8 @@ void lm_mosaic_frame_free(lm_mosaic_frame *frame);
 typedef struct {
     /* `scale` is the brightness of the map's unit beside the first frame's. */
     void (*paint)(const lm_mosaic_frame *frame, float scale, lm_image *sums, lm_image *sound);
+    /* A row of RGB with slack as RGBA, not negative, raising `peak`. False if a value is wild. */
+    bool (*widen)(const float *rgb, int width, bool mirrored, float *rgba, float *peak);
 } lm_mosaic_kernels;
 LM_DECLARE_KERNELS(lm_mosaic_kernels)
 

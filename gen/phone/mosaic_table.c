@@ -216,6 +216,10 @@ static lm_status read_row(const reader *r, lm_mosaic_table *table, lm_error *err
         return LM_FAIL(err, LM_BAD_DATA,
                        "more cells than the header has; quote a name that holds the separator, and "
                        "write decimals with a point");
+    for (int i = 0; r->header.at[CAMERA] < 0 && i < r->table->rows[r->row].count; i++)
+        if (!strcasecmp(lm_table_cell(r->table, r->row, i), "front") && *cell(r, IMAGE))
+            return LM_FAIL(err, LM_BAD_DATA, "column %d seems to name the camera; call it `camera`",
+                           i + 1);
     for (column k = BACK; k <= FRONT; k++)
         LM_TRY(*cell(r, k) ? add_entry(r, k, k == FRONT, table, err) : LM_OK);
     if (*cell(r, IMAGE)) {
