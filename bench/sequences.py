@@ -25,9 +25,9 @@ def gen(work: Path, each: int, *settings: str) -> Words:
 
 
 def steps(work: Path) -> None:
-    count = 200 * len(list(PANORAMAS.iterdir()))
+    count = 256 * len(list(PANORAMAS.iterdir()))
     fresh = [work / "ours", work / "cache"]
-    ours, theirs = race(partial(run, gen(work, 200), fresh), opencv(work, PANORAMAS, 200))
+    ours, theirs = race(partial(run, gen(work, 256), fresh), opencv(work, PANORAMAS, 256))
     row(
         f"`gen sequence`, {count} steps",
         f"{count / ours.seconds:.0f}/s",

@@ -26,7 +26,7 @@
         {LM_OPTION("samples", LONG, lm_generate_request, samples, NULL, "in all splits together"), \
          .min = 1, .max = 1e12},                                                                   \
         {LM_OPTION("samples-per-source", INT, lm_generate_request, samples_per_source, NULL,       \
-                   "in place of --samples (200 if neither is given; 1 for photos)"),               \
+                   "in place of --samples (by default 200; sequence 256, photos 1)"),              \
          .min = 1, .max = 1e9},                                                                    \
     {                                                                                              \
         LM_OPTION("extend", FLAG, lm_generate_request, extend, NULL,                               \

@@ -2,7 +2,7 @@
 recipe: sequence
 
 # A sample is one step. A source's samples are whole sequences, one after another.
-steps: 100
+steps: 128
 rate: 2  # steps a second
 
 # The front camera gives its current frame, and the back camera's frames accumulate.

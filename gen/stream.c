@@ -89,13 +89,14 @@ static resident *admit(lm_stream *stream, int share) {
     return oldest;
 }
 
-/* Consecutive samples of one run, and where they go. */
+/* Samples of one run, in order, and where they go. There may be gaps if the run is rendered from
+ * its start, since that is then done only once. */
 typedef struct {
     const lm_stream *stream;
     const lm_stream_reading *reading;
     const resident *source;
     const lm_pick *picks;
-    int count;
+    int count, delivered;
 } order_line;
 
 /* As much of a read as the pool can serve at once. */
@@ -113,7 +114,8 @@ static void serving_free(serving *s) {
 /* Adds the wanted part of a hand, or nothing if the pool lacks room for it. */
 static lm_status add_hand(lm_stream *stream, const lm_stream_reading *reading, int64_t hand,
                           serving *s, bool *added, lm_error *err) {
-    int run_length = stream->job.workshop.renderer.needs.run_length, lines = s->line_count;
+    const lm_needs *needs = &stream->job.workshop.renderer.needs;
+    int run_length = needs->run_length, lines = s->line_count;
     lm_pick *dealt = s->picks + s->pick_count, *kept = dealt;
     LM_TRY(lm_stream_deal(&stream->order, reading->reader, hand, dealt, err));
     *added = false;
@@ -122,7 +124,9 @@ static lm_status add_hand(lm_stream *stream, const lm_stream_reading *reading, i
         if (pick.position < reading->first || pick.position >= reading->first + reading->count)
             continue;
         bool follows = kept > dealt && kept[-1].share == pick.share &&
-                       kept[-1].ordinal + 1 == pick.ordinal && pick.ordinal % run_length;
+                       kept[-1].ordinal / run_length == pick.ordinal / run_length &&
+                       (needs->independent ? kept[-1].ordinal + 1 == pick.ordinal
+                                           : kept[-1].ordinal < pick.ordinal);
         if (!follows) {
             s->lines[lines] = (order_line){stream, reading, admit(stream, pick.share), kept};
             if (!s->lines[lines++].source)
@@ -138,9 +142,11 @@ static lm_status add_hand(lm_stream *stream, const lm_stream_reading *reading, i
 
 static lm_status copy_out(void *context, int index, const uint8_t *sample, lm_error *err) {
     (void)err;
-    const order_line *line = context;
+    order_line *line = context;
+    if (line->picks[line->delivered].ordinal != line->picks->ordinal + index)
+        return LM_OK;
     const lm_fields *fields = &line->stream->job.workshop.renderer.fields;
-    int64_t row = line->picks[index].position - line->reading->first;
+    int64_t row = line->picks[line->delivered++].position - line->reading->first;
     void *const *arrays = line->reading->arrays;
     for (const lm_field *field = fields->items; field < fields->items + fields->count; field++) {
         uint8_t *array = field->stored ? *arrays++ : NULL;
@@ -153,7 +159,8 @@ static lm_status copy_out(void *context, int index, const uint8_t *sample, lm_er
 static lm_status render_line(const lm_stream *stream, order_line *line, lm_error *err) {
     const lm_workshop *shop = &stream->job.workshop;
     lm_easel *easel = &stream->easels[omp_get_thread_num()];
-    lm_span span = {&stream->order.shares[line->picks->share], line->picks->ordinal, line->count};
+    lm_span span = {&stream->order.shares[line->picks->share], line->picks->ordinal,
+                    (int)(line->picks[line->count - 1].ordinal - line->picks->ordinal + 1)};
     lm_status status =
         easel->renderer ? LM_OK : lm_easel_create(&shop->renderer, &shop->catalogue, easel, err);
     if (status) {

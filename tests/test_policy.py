@@ -198,6 +198,11 @@ def test_poses_stand_in_for_a_gyroscope(tmp_path):
     assert 13 < min(start for start, end in stretches if end > 10.2) < 13.5
 
 
+def test_a_slow_log_with_its_unit_a_comment_and_an_empty_column_is_read(tmp_path):
+    (tmp_path / "log.csv").write_text("time_s,gx,gy,gz,image\n0,0,0,0,\n# rest, 1\n10,0,0,0,\n")
+    assert report("policy", tmp_path / "log.csv")["seconds"] == 20
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -210,6 +215,7 @@ def test_poses_stand_in_for_a_gyroscope(tmp_path):
         ("time,gx,gy,gz\n0,0,0,0\n10,0,0,0\n20,0,0,0", "'time (ms)'"),
         ("time,gx,gy,gz\n0,0,0,0\n1,0,90,0", "if these are degrees"),
         ("time,gx,gy,gz\n0,0,0,0", "no time passes"),
+        ("time,gx,gy,gz\n#N/A,0,0,0\n1,0,0,0", "line 2: '#N/A'"),
         ("time,image\n0,a.png\n1,b.png", "there is no image"),
     ],
 )

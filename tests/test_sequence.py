@@ -163,6 +163,8 @@ def test_tasks_replay_streams_and_audits_agree(sky, tmp_path):
             assert (sample["partial"] == whole["partial"][rows[int(sample["id"])]]).all()
             compared += 1
     assert compared >= 12
+    whole_hands, cut = stream.read(0, 96), stream.read(7, 50)
+    assert all((cut[name] == whole_hands[name][7:57]).all() for name in ("id", "partial"))
 
 
 @pytest.mark.parametrize(

@@ -34,8 +34,8 @@ static const struct {
     {{"image", "back", "backimage", "file", "filename", "path"}, PLAIN},
 };
 
-/* What turns this column's values into ours, if `cell` names it; else 0. */
-static double heading_factor(const char *cell, int column) {
+/* The unit that `cell` gives, if it names this column; else NULL. */
+static const unit *heading_unit(const char *cell, int column) {
     char word[32];
     size_t length = 0;
     for (; *cell && length < sizeof word - 1; cell++)
@@ -49,8 +49,8 @@ static double heading_factor(const char *cell, int column) {
         for (const unit *u = HEADINGS[column].units; u->name; u++)
             if (strncmp(word, *name, strlen(*name)) == 0 &&
                 strcmp(word + strlen(*name), u->name) == 0)
-                return u->factor;
-    return 0;
+                return u;
+    return NULL;
 }
 
 /* The row near the top that names a time and the most other columns. */
@@ -61,11 +61,12 @@ static lm_log_header find_header(const lm_table *table) {
         for (int column = 0; column < LM_LOG_COLUMNS; column++) {
             h.places[column] = -1;
             for (int place = 0; place < table->rows[row].count; place++) {
-                double factor = heading_factor(lm_table_cell(table, row, place), column);
-                if (factor && h.places[column] >= 0)
+                const unit *u = heading_unit(lm_table_cell(table, row, place), column);
+                if (u && h.places[column] >= 0)
                     h.twice = column;
-                else if (factor)
-                    h.places[column] = place, h.factors[column] = factor, h.found++;
+                else if (u)
+                    h.places[column] = place, h.factors[column] = u->factor, h.found++;
+                h.time_has_unit |= u && column == LM_LOG_TIME && *u->name;
             }
         }
         if (h.places[LM_LOG_TIME] >= 0 && h.found > best.found)
@@ -131,10 +132,22 @@ static lm_status check_header(const lm_log_header *h, lm_error *err) {
     return LM_OK;
 }
 
+static void drop_empty_columns(lm_log_header *h) {
+    for (int column = LM_LOG_TIME + 1; column < LM_LOG_COLUMNS; column++) {
+        int row = h->row + 1;
+        while (row < h->table->count && !*lm_log_cell(h, row, column))
+            row++;
+        if (row == h->table->count)
+            h->places[column] = -1;
+    }
+}
+
 lm_status lm_log_header_read(const char *path, lm_table *table, lm_log_header *header,
                              lm_error *err) {
     LM_TRY(lm_table_read(path, judge, NULL, table, err));
     *header = find_header(table);
+    if (header->row + 1 < table->count)
+        drop_empty_columns(header);
     lm_status status = check_header(header, err);
     if (status)
         lm_error_prefix(err, "%s", path);

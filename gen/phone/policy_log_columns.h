@@ -24,9 +24,10 @@ enum {
 typedef struct {
     const lm_table *table;
     int row, found;             /* found: how many of the columns it has */
-    int places[LM_LOG_COLUMNS]; /* -1 where it has none */
+    int places[LM_LOG_COLUMNS]; /* -1 where it has none, or an empty one */
     double factors[LM_LOG_COLUMNS];
     int twice; /* a column that it names twice, or -1 */
+    bool time_has_unit;
 } lm_log_header;
 
 /* `header` borrows `table`. Errors name the file. */

@@ -4,8 +4,8 @@
 #include "gen/phone/policy_log.h"
 #include "gen/phone/policy_log_columns.h"
 
-/* Rows further apart than this, on average, are taken for a wrong unit. */
-#define SLOWEST_SECONDS 4.0
+/* Rows further apart than this, on average, may well be in another unit. */
+#define SLOWEST_SECONDS 1.01
 /* Radians a second: twice what a phone's gyroscope can read. */
 #define FASTEST 70.0
 
@@ -131,11 +131,14 @@ static lm_status read_rows(const lm_log_header *h, const char *folder, lm_policy
     log->gyroscope = lm_alloc(table->count, sizeof(float[3]));
     if (!folder || !log->recorded || !log->gyroscope)
         return LM_FAIL_MEMORY(err);
-    for (int row = h->row + 1; row < table->count; row++)
-        log->has_frames |= *lm_log_cell(h, row, LM_LOG_IMAGE) != '\0';
+    log->has_frames = h->places[LM_LOG_IMAGE] >= 0;
     progress p = {h, folder, log, .rotation = lm_mat3_diagonal(1, 1, 1)};
     for (int row = h->row + 1; row < table->count; row++) {
-        lm_status status = *lm_table_cell(table, row, 0) == '#' ? LM_OK : read_row(&p, row, err);
+        /* A spreadsheet's #N/A is no comment. */
+        const char *first = lm_table_cell(table, row, 0);
+        bool comment =
+            strncmp(first, "# ", 2) == 0 || (*first == '#' && table->rows[row].count == 1);
+        lm_status status = comment ? LM_OK : read_row(&p, row, err);
         if (status) {
             lm_error_prefix(err, "line %d", table->rows[row].line);
             return status;
@@ -145,10 +148,10 @@ static lm_status read_rows(const lm_log_header *h, const char *folder, lm_policy
     if (log->moments < 2 || log->recorded[log->moments - 1].time <= log->recorded[0].time)
         return LM_FAIL(err, LM_BAD_DATA,
                        "no time passes in it; give at least two frames or readings");
-    if (p.time / (p.rows - 1) > SLOWEST_SECONDS)
+    if (!h->time_has_unit && p.time / (p.rows - 1) > SLOWEST_SECONDS)
         return LM_FAIL(err, LM_BAD_DATA,
-                       "its rows are %.4g seconds apart; if that is another unit, head the column "
-                       "'time (ms)', 'time (us)' or 'time (ns)'",
+                       "its rows are %.4g apart, which may not be seconds; head the column 'time "
+                       "(s)', 'time (ms)', 'time (us)' or 'time (ns)'",
                        p.time / (p.rows - 1));
     log->sequences[0].count = (int)log->moments;
     return LM_OK;

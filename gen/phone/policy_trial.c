@@ -130,8 +130,8 @@ typedef lm_status pass(lm_policy_trial *, const lm_log_sequence *, player *, lm_
 
 static lm_status play_all(lm_policy_trial *t, pass *play, lm_error *err) {
     lm_status status = LM_OK;
-    int threads = (int)LM_MIN((size_t)t->threads, t->log->count);
-#pragma omp parallel num_threads(threads)
+
+#pragma omp parallel num_threads((int)LM_MIN((size_t)t->threads, t->log->count))
     {
         LM_AUTO(player) p = {0};
         lm_error own;

@@ -25,7 +25,7 @@ typedef struct {
 
 #define OPTION(key, kind, ...) LM_OPTION(key, kind, settings, __VA_ARGS__)
 static const lm_option options[] = {
-    {OPTION("steps", INT, steps, "100", "samples in one sequence"), .min = 1, .max = 20000},
+    {OPTION("steps", INT, steps, "128", "samples in one sequence"), .min = 1, .max = 20000},
     {OPTION("rate", REAL, rate, "2", "steps a second"), .min = 0.1, .max = 240},
     {OPTION("cameras", NAMED, rig.cameras, NULL, "`front`, then `back`"),
      .children = lm_rig_camera_options, .count = LM_MAX_CAMERAS, .stride = sizeof(lm_rig_camera)},
@@ -308,6 +308,7 @@ const lm_recipe lm_sequence_recipe = {
     "A hand-held phone over time: frames, poses, motion sensors, and the map so far.",
     options,
     sizeof(settings),
+    .samples_per_source = 256,
     .open = open_recipe,
     .close = free,
     .prepare = prepare,
