@@ -1,5 +1,6 @@
 #include "matting/errors_folder.h"
 
+#include "matting/ensemble_folder.h"
 #include "matting/namesakes.h"
 #include "matting/trimap.h"
 #include "store/verify.h"
@@ -119,10 +120,19 @@ static json_t *describe(const match *matches, size_t count, const lm_namesakes s
                      sums.connectivity / n, "mattes", rows);
 }
 
+/* An ensemble's folder stands for its mattes. */
+static char *mattes_of(const char *place) {
+    return lm_format("%s%s", place, lm_pseudo_labels_are_in(place) ? "/mattes" : "");
+}
+
 lm_status lm_mattes_score(const lm_matte_scoring *scoring, json_t **report, lm_error *err) {
+    LM_AUTO_FREE char *predicted = mattes_of(scoring->predicted);
+    LM_AUTO_FREE char *truth = mattes_of(scoring->truth);
+    if (!predicted || !truth)
+        return LM_FAIL_MEMORY(err);
     LM_AUTO(lm_namesakes) predictions = {0}, truths = {0}, trimaps = {0};
-    LM_TRY(lm_namesakes_open(scoring->predicted, NULL, &predictions, err));
-    LM_TRY(lm_namesakes_open(scoring->truth, NULL, &truths, err));
+    LM_TRY(lm_namesakes_open(predicted, NULL, &predictions, err));
+    LM_TRY(lm_namesakes_open(truth, NULL, &truths, err));
     if (scoring->trimaps)
         LM_TRY(lm_namesakes_open(scoring->trimaps, NULL, &trimaps, err));
     const lm_namesakes sides[] = {predictions, truths, trimaps};

@@ -37,6 +37,16 @@ def test_random_mattes_score_as_defined(seed):
     assert lm.matte_score(truth, truth) == (0, 0, 0, 0)
 
 
+def test_an_ensembles_folder_stands_for_its_mattes(folders, tmp_path):
+    coarse, truth, _ = folders
+    labels = tmp_path / "labels"
+    views = ["--scales", 1, "--rotations", 0]
+    lightmill("matte", "ensemble", truth, "--masks", coarse, "-o", labels, *views)
+    found = report("matte", "score", labels, truth)
+    assert found["count"] == 3
+    assert found == report("matte", "score", labels / "mattes", truth)
+
+
 def test_a_detached_island_costs_connectivity():
     truth = np.zeros((20, 50))
     truth[:, :20] = 1
