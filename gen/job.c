@@ -8,6 +8,7 @@
 #include "formats/light_table.h"
 #include "splits/roll.h"
 #include "store/output.h"
+#include "store/output_folder.h"
 
 static lm_status start_plan(const lm_generate_request *request, const lm_renderer *renderer,
                             lm_plan *plan, lm_error *err) {
@@ -21,8 +22,8 @@ static lm_status start_plan(const lm_generate_request *request, const lm_rendere
 }
 
 static lm_status check_subjects(const lm_generate_request *request, const lm_recipe *recipe,
-                                lm_error *err) {
-    if (recipe->meet && !request->subjects.count)
+                                bool placed, lm_error *err) {
+    if (recipe->meet && !request->subjects.count && !placed)
         return LM_FAIL(err, LM_BAD_USAGE,
                        "the %s recipe needs subjects; give --subjects with light-stage captures or "
                        "packs, or --subjects builtin",
@@ -86,18 +87,27 @@ lm_status lm_job_open(const lm_generate_request *request, lm_job *job, lm_error 
     job->request = request;
     LM_TRY(check_request(request, err));
     LM_TRY(lm_config_load(request->config, request->set.items, request->set.count, config, err));
-    if (!request->panoramas.count)
-        return LM_FAIL(err, LM_BAD_USAGE, "--%s is missing: no %s were named",
-                       config->recipe->medium ? config->recipe->name : "panoramas",
+    const char *option = config->recipe->medium ? config->recipe->name : "panoramas";
+    /* The plan of a corpus that is being extended says where its inputs lie. */
+    LM_AUTO_FREE char *plan =
+        request->extend && request->out ? lm_format("%s/" LM_PLAN_FILE, request->out) : NULL;
+    bool placed = plan && lm_path_exists(plan);
+    if (!request->panoramas.count && !placed)
+        return LM_FAIL(err, LM_BAD_USAGE, "--%s is missing: no %s were named", option,
                        lm_medium_plural(config->recipe->medium));
     LM_TRY(lm_renderer_open(config, &job->workshop.renderer, err));
     LM_TRY(start_plan(request, &job->workshop.renderer, &job->plan, err));
-    LM_TRY(check_subjects(request, config->recipe, err));
+    LM_TRY(check_subjects(request, config->recipe, placed, err));
     if (request->out)
         LM_TRY(lm_output_check(request->out, &job->plan, request->extend, &job->stored, err));
-    return lm_places_find(config->recipe, &request->panoramas, &request->subjects, &job->stored,
+    LM_TRY(lm_places_find(config->recipe, &request->panoramas, &request->subjects, &job->stored,
                           builds_on_stored(job) ? LM_PLACES_TOGETHER : LM_PLACES_GIVEN,
-                          &job->places, err);
+                          &job->places, err));
+    if (!job->places.panoramas.count || (config->recipe->meet && !job->places.subjects.count))
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "%s: its inputs are not where they lay; name them with --%s", request->out,
+                       job->places.panoramas.count ? "subjects" : option);
+    return LM_OK;
 }
 
 static lm_status find_sources(lm_job *job, lm_error *err) {

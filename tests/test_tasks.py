@@ -284,6 +284,19 @@ def test_an_extension_keeps_the_seed_and_config(skies, copy, change, message):
     assert stamps(copy) == before
 
 
+def test_an_extension_need_not_name_the_old_inputs(own_skies, out, tmp_path):
+    lightmill(*gen(own_skies, out))
+    named = shutil.copytree(out, tmp_path / "named")
+    lightmill(*gen(own_skies, named, "--extend", samples=120))
+    words = gen(own_skies, out, "--extend", samples=120)
+    del words[2:4]
+    moved = own_skies.rename(tmp_path / "moved")
+    assert "name them with --panoramas" in lightmill(*words, status=2).stderr
+    moved.rename(own_skies)
+    lightmill(*words)
+    assert contents(out) == contents(named)
+
+
 def test_an_extension_refuses_a_changed_source(own_skies, out):
     lightmill(*gen(own_skies, out))
     before = stamps(out)
