@@ -112,7 +112,7 @@ demo: setup
 	scripts/demo $(BUILD)
 
 test: setup
-	$(MAKE) $(JOBS) venv all $(UNIT_TESTS)
+	$(MAKE) $(JOBS) --assume-old=setup venv all $(UNIT_TESTS)
 	$(MAKE) unit
 	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/python -m pytest -n $(shell nproc) --maxprocesses 8 --dist loadfile
 
