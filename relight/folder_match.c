@@ -25,7 +25,7 @@ static int likeness(const char *path, const char *written) {
 
 lm_status lm_match_name(const lm_camera_files *camera, const char *written, const char **image,
                         lm_error *err) {
-    LM_AUTO_FREE char *wanted = strdup(written);
+    LM_AUTO_FREE char *wanted = lm_format("%s", written);
     if (!wanted)
         return LM_FAIL_MEMORY(err);
     for (char *at = wanted; *at; at++)
