@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "formats/picture.h"
+#include "matting/ensemble_folder.h"
 #include "splits/names.h"
 
 void lm_namesakes_free(lm_namesakes *s) {
@@ -55,10 +56,34 @@ static void leave_out(lm_namesakes *s, const char *folder) {
     s->files.count = kept;
 }
 
+static bool lies_in_an_ensemble(const lm_input *input) {
+    for (const char *end = input->path; (end = strchr(end, '/')); end++) {
+        char *folder = strndup(input->file, end - input->file);
+        const bool found = folder && lm_pseudo_labels_are_in(folder);
+        free(folder);
+        if (found)
+            return true;
+    }
+    return false;
+}
+
+/* An earlier ensemble's copies, mattes and maps, below a folder, are not that folder's pictures. */
+static void leave_out_ensembles(lm_inputs *files) {
+    size_t kept = 0;
+    for (size_t i = 0; i < files->count; i++)
+        if (lies_in_an_ensemble(&files->items[i]))
+            free(files->items[i].file);
+        else
+            files->items[kept++] = files->items[i];
+    files->count = kept;
+}
+
 lm_status lm_namesakes_open(const char *place, const char *const *without, lm_namesakes *s,
                             lm_error *err) {
     s->place = place;
     const lm_status status = lm_inputs_find(place, &s->files, err);
+    if (lm_path_is_folder(place))
+        leave_out_ensembles(&s->files);
     for (; !status && without && *without; without++)
         leave_out(s, *without);
     if (status == LM_BAD_DATA ? lm_path_is_folder(place) : !status && !s->files.count)

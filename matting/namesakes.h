@@ -19,7 +19,8 @@ typedef struct {
 } lm_namesakes;
 
 /* Of a folder, a list or one picture. Files inside the folders `without`, which is NULL or ends
- * with it, are passed over. Two files with one key are an error. */
+ * with it, are passed over, as are ensembles below a folder. Two files with one key are an error.
+ */
 lm_status lm_namesakes_open(const char *place, const char *const *without, lm_namesakes *s,
                             lm_error *err) LM_CHECKED;
 void lm_namesakes_free(lm_namesakes *s);

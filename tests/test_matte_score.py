@@ -47,6 +47,14 @@ def test_an_ensembles_folder_stands_for_its_mattes(folders, tmp_path):
     assert found == report("matte", "score", labels / "mattes", truth)
 
 
+def test_an_ensemble_below_a_folder_adds_no_pictures_to_it(folders, tmp_path):
+    coarse, truth, _ = folders
+    words = ["matte", "ensemble", truth, "--masks", coarse, "--scales", 1, "--rotations", 0]
+    lightmill(*words, "-o", truth / "first try")
+    lightmill(*words, "-o", tmp_path / "second")
+    assert report("matte", "score", tmp_path / "second", truth)["count"] == 3
+
+
 def test_a_detached_island_costs_connectivity():
     truth = np.zeros((20, 50))
     truth[:, :20] = 1
