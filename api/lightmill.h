@@ -367,10 +367,11 @@ lightmill_status lightmill_policy_compare(const char *log, const char *const *se
 typedef struct lightmill_stream lightmill_stream;
 
 typedef struct {
-    const char *split; /* NULL for "train" */
-    int pool;          /* panoramas in memory at once; 0 for 32 */
-    int visit;         /* if there are more, the samples that each stays for; 0 for 256 */
-    const char *plan;  /* another stream's, in place of the job's config, seed and inputs */
+    const char *split;     /* NULL for "train" */
+    int pool;              /* panoramas in memory at once; 0 for 32 */
+    int visit;             /* if there are more, the samples that each stays for; 0 for 256 */
+    const char *plan;      /* another stream's, in place of the job's config, seed and inputs */
+    const char *splits_of; /* NULL, or a corpus whose sources and subjects keep their splits */
 } lightmill_streaming;
 
 /* The job's `out`, counts and tasks are not used. */

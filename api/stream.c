@@ -23,7 +23,8 @@ static lm_status open_stream(const lightmill_job *job, const lightmill_streaming
     json_auto_t *plan = how->plan ? json_loads(how->plan, 0, NULL) : NULL;
     if (how->plan && !plan)
         return LM_FAIL(err, LM_BAD_USAGE, "the plan is not JSON; give what a stream gave");
-    lm_stream_settings settings = {.pool = how->pool, .visit = how->visit, .plan = plan};
+    lm_stream_settings settings = {
+        .pool = how->pool, .visit = how->visit, .plan = plan, .splits_of = how->splits_of};
     LM_TRY(lm_api_split(how->split, &settings.split, err));
     LM_TRY(lm_stream_open(&request, &settings, &stream->stream, err));
     const lm_fields *fields = &stream->stream.job.workshop.renderer.fields;

@@ -127,7 +127,7 @@ static lm_status find_sources(lm_job *job, lm_error *err) {
         .threads = lm_cpu_threads(request->threads),
         .progress = request->progress,
         .medium = renderer->config->recipe->medium,
-        .placed = builds_on_stored(job) ? job->stored.json : NULL,
+        .placed = builds_on_stored(job) ? job->stored.json : job->guide.json,
         .lead = request->task.count ? (double)request->task.index / request->task.count : 0};
     LM_TRY(lm_catalogue_build(&wanted, catalogue, err));
     note_narrow_sources(catalogue, renderer->needs.least_panorama_width);
@@ -262,4 +262,5 @@ void lm_job_free(lm_job *job) {
     lm_places_free(&job->places);
     lm_plan_free(&job->plan);
     lm_plan_free(&job->stored);
+    lm_plan_free(&job->guide);
 }

@@ -15,6 +15,7 @@ typedef struct {
     lm_places places;
     lm_plan plan;
     lm_plan stored; /* the folder's own; zeroed if it has none */
+    lm_plan guide;  /* may be read in before planning: another corpus's, whose splits are kept */
 } lm_job;
 
 /* Reads the config, lists the inputs and checks the folder: all that can be refused without the

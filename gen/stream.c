@@ -22,6 +22,8 @@ static lm_status plan_stream(lm_stream *stream, const lm_stream_settings *settin
     lm_job *job = &stream->job;
     if (!settings->plan) {
         LM_TRY(lm_job_open(request, job, err));
+        if (settings->splits_of)
+            LM_TRY(lm_plan_read(settings->splits_of, &job->guide, err));
         return lm_job_plan(job, err);
     }
     lm_workshop_request wanted = {.cache = request->cache,

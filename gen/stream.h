@@ -10,8 +10,9 @@ enum { LM_STREAM_POOL = 32, LM_STREAM_VISIT = 256 };
 
 typedef struct {
     lm_split split;
-    int pool, visit; /* as in lm_stream_order; 0 for the default */
-    json_t *plan;    /* of a stream of the same request, to spare the catalogue; or NULL */
+    int pool, visit;       /* as in lm_stream_order; 0 for the default */
+    json_t *plan;          /* of a stream of the same request, to spare the catalogue; or NULL */
+    const char *splits_of; /* NULL, or a corpus whose sources and subjects keep their splits */
 } lm_stream_settings;
 
 /* Stays where it was opened. Start it zeroed, and free it even if opening fails. */

@@ -180,3 +180,25 @@ def test_errors_name_their_cause(skies, tmp_path):
     only.write_bytes(max(skies.glob("*.exr")).read_bytes())
     with pytest.raises(DataError, match=r"only\.exr.*changed"):
         next(iter(given))
+
+
+def test_it_keeps_the_splits_of_an_extended_corpus(skies, tmp_path):
+    def splits(plan):
+        return {source["path"]: source["split"] for source in plan["sources"]}
+
+    fresh = splits(stream(skies).plan)
+    first = [skies / name for name, split in fresh.items() if split != "train"]
+    corpus = tmp_path / "corpus"
+    stored(corpus, "dual-camera", first[0], SMALL, "train", *first[1:], "--samples-per-source", 2)
+    samples = stored(corpus, "dual-camera", skies, SMALL, "train", "--extend")
+    kept = splits(json.loads((corpus / "corpus.json").read_text()))
+    assert kept != fresh
+    guided = stream(skies, splits_of=corpus)
+    assert splits(guided.plan) == kept
+    drawn = list(islice(pickle.loads(pickle.dumps(guided)), 40))
+    assert {kept[guided.plan["sources"][s["source"]]["path"]] for s in drawn} == {"train"}
+    twins = [(s, samples[s["id"]]) for s in drawn if s["id"] in samples]
+    assert twins
+    assert all(np.array_equal(ours["envmap"], theirs["envmap"]) for ours, theirs in twins)
+    with pytest.raises(DataError, match="missing"):
+        stream(first, splits_of=corpus)

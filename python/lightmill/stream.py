@@ -44,7 +44,13 @@ class _Job(ctypes.Structure):
 
 
 class _Streaming(ctypes.Structure):
-    _fields_ = (("split", c_char_p), ("pool", c_int), ("visit", c_int), ("plan", c_char_p))
+    _fields_ = (
+        ("split", c_char_p),
+        ("pool", c_int),
+        ("visit", c_int),
+        ("plan", c_char_p),
+        ("splits_of", c_char_p),
+    )
 
 
 class _Flow(ctypes.Structure):
@@ -75,6 +81,9 @@ class Stream:
     `set` changes keys of the config. `start` is how many samples this rank has had. At most `pool`
     panoramas are in memory; if there are more, each stays for `visit` samples. Nothing is kept on
     disk unless `cache` is a folder, or True for the command's own.
+
+    To test on a corpus that was extended, or made from fewer files, name it as `splits_of`: the
+    stream then keeps its splits.
     """
 
     fields: dict[str, Field]
@@ -90,6 +99,7 @@ class Stream:
         *,
         subjects: Paths | None = None,
         split: str = "train",
+        splits_of: PathLike | None = None,
         fields: str | Iterable[str] | None = None,
         set: Mapping[str, object] | None = None,
         seed: int = 0,
@@ -118,6 +128,7 @@ class Stream:
         notes: list[bytes] = []
         self._open(
             None,
+            None if splits_of is None else text(splits_of),
             config=text(config),
             set=texts(
                 f"{key}={value if isinstance(value, str) else json.dumps(value, default=str)}"
@@ -138,7 +149,7 @@ class Stream:
         for skipped in self.plan["skipped"]:
             warnings.warn("{path} is left out: {reason}".format(**skipped), stacklevel=2)
 
-    def _open(self, plan: bytes | None, **job: Any) -> None:
+    def _open(self, plan: bytes | None, splits_of: bytes | None = None, **job: Any) -> None:
         request = _Job(
             threads=thread_count(self.threads),
             cache=None if isinstance(self._cache, bool) else text(self._cache),
@@ -146,7 +157,8 @@ class Stream:
             **job,
         )
         self._handle = c_void_p()
-        _open(request, _Streaming(text(self.split), self._pool, self._visit, plan), self._handle)
+        how = _Streaming(text(self.split), self._pool, self._visit, plan, splits_of)
+        _open(request, how, self._handle)
         # At exit another thread may still be reading.
         weakref.finalize(self, _close, self._handle).atexit = False
         flow = _flow(self._handle)
