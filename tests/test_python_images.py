@@ -169,6 +169,7 @@ def test_files(tmp_path):
         (lambda: crop(NOISE[:, :100]), DataError, "100x96, not a 2:1"),
         (lambda: crop(NOISE[:0]), DataError, "outside the limits"),
         (lambda: crop(NOISE, size=(2**32 + 5, 5)), UsageError, "size is"),
+        (lambda: crop(NOISE, size=64), UsageError, "size is"),
         (lambda: crop(NOISE, 180), UsageError, "fov"),
         (lambda: crop(NOISE, yaw=np.nan), UsageError, "finite"),
         (lambda: crop(NOISE, fov_axis="wide"), UsageError, "fov_axis: .*diagonal"),

@@ -37,7 +37,7 @@ _convert = checked("convert", _IMAGE, c_char_p, c_char_p, c_int, c_int, c_int, _
 
 
 def _sides(size: tuple[int, int]) -> tuple[int, int]:
-    if len(size) != 2 or not all(0 < side < 2**31 for side in size):
+    if np.shape(size) != (2,) or not all(0 < side < 2**31 for side in size):
         raise UsageError(f"size is (width, height), each 1 or more, not {size!r}")
     return size
 
