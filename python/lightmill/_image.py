@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._library import address, function
+from ._library import address, free
 from .errors import UsageError
 
 # By lightmill_precision.
 _PRECISIONS = {np.dtype(name): code for code, name in enumerate(["f4", "f8", "f2"])}
 _LARGEST_SIDE = 2**31 - 1
-
-_free = function("free", None, c_void_p)
 
 
 class Image(ctypes.Structure):
@@ -58,7 +56,7 @@ class _Pixels:
 
     def __init__(self, pixels: int, shape: tuple[int, ...]) -> None:
         # At exit the module's own names may be gone first.
-        self._pixels, self._free = pixels, _free
+        self._pixels, self._free = pixels, free
         self.__array_interface__ = {
             "version": 3,
             "shape": shape,

@@ -45,6 +45,7 @@ def function(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
 
 
 _message = function("error", ctypes.c_char_p)
+free = function("free", None, ctypes.c_void_p)
 version: str = function("version", ctypes.c_char_p)().decode()
 
 

@@ -13,7 +13,7 @@ from typing import Any, SupportsIndex, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import PathLike, address, checked, function, text, texts, thread_count
+from ._library import PathLike, address, checked, free, function, text, texts, thread_count
 from .errors import DataError, UsageError
 from .fields import Batch, Field, Sample, _Allocator, _described, _Field
 from .sampler import _Draw
@@ -45,7 +45,6 @@ _close = function("corpus_close", None, c_void_p)
 _contents = function("corpus_contents", _Contents, c_void_p)
 _manifest = checked("corpus_manifest", c_void_p, c_int, POINTER(c_char_p))
 _read = checked("corpus_read", c_void_p, c_int64, c_void_p, c_int64, c_void_p, c_int)
-_free = function("free", None, c_void_p)
 
 
 class Corpus:
@@ -120,7 +119,7 @@ class Corpus:
         try:
             return dict(json.loads(encoded.value or b""))
         finally:
-            _free(encoded)
+            free(encoded)
 
     def set_epoch(self, epoch: int) -> None:
         """Chooses a mixture's draw, unless indices come from a `Sampler`, which brings its own."""

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._library import PathLike, address, checked, function, text, texts, thread_count
+from ._library import PathLike, address, checked, free, function, text, texts, thread_count
 from .errors import UsageError
 
 _TEXTS = POINTER(c_char_p)
@@ -19,7 +19,6 @@ _decide = checked("policy_decide", c_void_p, c_double, c_void_p, c_int, POINTER(
 _show = checked("policy_show", c_void_p, c_bool, c_void_p, c_int, c_int, c_float)
 _compare = checked("policy_compare", c_char_p, _TEXTS, c_int, POINTER(c_char_p))
 _battery = function("battery", c_double, c_double, c_double)
-_free = function("free", None, c_void_p)
 
 
 class Policy:
@@ -73,4 +72,4 @@ def compare_policies(
     try:
         return dict(json.loads(encoded.value or b""))
     finally:
-        _free(encoded)
+        free(encoded)

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_int64, c_void_p
 from typing import Any
 
-from ._library import PathLike, checked, function, text, texts, thread_count
+from ._library import PathLike, checked, free, function, text, texts, thread_count
 from .errors import UsageError
 from .fields import Batch, Field, Sample, _Allocator, _described, _Field
 from .sampler import _rank_and_size
@@ -62,7 +62,6 @@ _close = function("stream_close", None, c_void_p)
 _flow = function("stream_flow", _Flow, c_void_p)
 _plan = checked("stream_plan", c_void_p, POINTER(c_char_p))
 _read = checked("stream_read", c_void_p, c_int, c_int, c_int64, c_int64, c_void_p, c_int)
-_free = function("free", None, c_void_p)
 
 
 def _worker() -> tuple[int, int] | None:
@@ -144,7 +143,7 @@ class Stream:
         given = c_char_p()
         _plan(self._handle, byref(given))
         self._plan = given.value or b""
-        _free(given)
+        free(given)
         self.plan = json.loads(self._plan)
         for skipped in self.plan["skipped"]:
             warnings.warn("{path} is left out: {reason}".format(**skipped), stacklevel=2)
