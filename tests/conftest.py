@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -11,3 +12,19 @@ os.environ["OMP_WAIT_POLICY"] = "passive"
 def private_cache(tmp_path_factory):
     """No test reads or fills the user's own cache."""
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+# These two copy the `corpus` and the `skies` of whichever module asks.
+@pytest.fixture
+def copy(corpus, out):
+    return shutil.copytree(corpus, out)
+
+
+@pytest.fixture
+def own_skies(skies, tmp_path):
+    return shutil.copytree(skies, tmp_path / "skies")

@@ -93,21 +93,6 @@ def corpus(skies, tmp_path_factory):
     return out
 
 
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-@pytest.fixture
-def copy(corpus, out):
-    return shutil.copytree(corpus, out)
-
-
-@pytest.fixture
-def own_skies(skies, tmp_path):
-    return shutil.copytree(skies, tmp_path / "skies")
-
-
 def test_the_manifest_describes_the_files(skies, corpus):
     whole = manifest(corpus)
     assert (whole["format"], whole["seed"], whole["skipped"]) == (1, 0, [])

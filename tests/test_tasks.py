@@ -74,21 +74,6 @@ def corpus(skies, tmp_path_factory):
     return out
 
 
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-@pytest.fixture
-def copy(corpus, out):
-    return shutil.copytree(corpus, out)
-
-
-@pytest.fixture
-def own_skies(skies, tmp_path):
-    return shutil.copytree(skies, tmp_path / "skies")
-
-
 @pytest.mark.parametrize("count", [1, 3, 17])
 def test_tasks_are_balanced_and_give_the_bytes_of_one_process(skies, corpus, out, count):
     planned = report(*gen(skies, out, "--plan-only"))
