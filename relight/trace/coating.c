@@ -1,0 +1,13 @@
+#include "relight/trace/coating.h"
+
+void lm_material_coat(lm_material *material, lm_coating coating) {
+    bool glossy = coating == LM_COATING_GLOSSY;
+    material->specular = glossy ? 0.04f : (float)(coating == LM_COATING_MIRROR);
+    material->roughness = glossy ? 0.3f : 0;
+    material->softness = 0;
+}
+
+void lm_model_coat(lm_model *model, lm_coating coating) {
+    for (int i = 0; i < model->surface_count; i++)
+        lm_material_coat(&model->surfaces[i].material, coating);
+}

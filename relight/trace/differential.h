@@ -1,0 +1,41 @@
+/* Debevec's differential rendering: a scene is traced with and without an object, by the same paths
+ * until they meet it. Two results are equal, bit for bit, in a pixel none of whose paths did, and
+ * do not depend on the threads. */
+#ifndef LM_RELIGHT_TRACE_DIFFERENTIAL_H
+#define LM_RELIGHT_TRACE_DIFFERENTIAL_H
+
+#include "core/progress.h"
+#include "relight/trace/environment.h"
+#include "relight/trace/viewpoint.h"
+
+/* All is borrowed, and in one frame. */
+typedef struct {
+    const lm_scene *object;
+    /* What the photograph shows already. It blocks and bounces light. May be NULL. */
+    const lm_scene *surroundings;
+    const lm_environment *environment;
+    lm_viewpoint viewpoint;
+    int samples, threads;
+    int bounces; /* the most surfaces that a path meets: 1 is direct light, and 0 no limit */
+    uint64_t seed;
+    const uint8_t *wanted;       /* a byte a pixel, 0 to leave it untraced and zero; NULL for all */
+    const lm_progress *progress; /* may be NULL */
+} lm_shot;
+
+/* Each is a sum over some of a pixel's rays, divided by the number of all its rays. A ray that
+ * meets nothing adds nothing. Start it zeroed, and free it even if rendering fails. */
+typedef struct {
+    lm_image object;  /* RGBA, of the rays that meet the object first: light times alpha, alpha */
+    lm_image with;    /* RGB, of the other rays; empty without surroundings */
+    lm_image without; /* the same rays, had the object not been there */
+} lm_layers;
+
+lm_status lm_render_layers(const lm_shot *shot, lm_layers *layers, lm_error *err) LM_CHECKED;
+void lm_layers_free(lm_layers *layers);
+
+/* Puts the object into a linear RGB picture of the same size. Lost light is taken as a ratio, so a
+ * wrong albedo cannot make a shadow negative, and gained light is added. A pixel that the object
+ * does not affect is not written. */
+void lm_layers_composite(const lm_layers *layers, lm_image *picture);
+
+#endif
