@@ -1,6 +1,7 @@
 #include "formats/mesh.h"
 
 #include <assimp/cimport.h>
+#include <assimp/config.h>
 #include <assimp/material.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
@@ -228,10 +229,16 @@ lm_status lm_mesh_read(const char *path, const lm_mesh_options *options, lm_surf
     LM_AUTO_FREE char *folder = lm_path_folder(path);
     if (!folder)
         return LM_FAIL_MEMORY(err);
-    const struct aiScene *scene =
-        aiImportFile(path, aiProcess_ValidateDataStructure | aiProcess_Triangulate |
-                               aiProcess_SortByPType | aiProcess_PreTransformVertices |
-                               aiProcess_GenSmoothNormals | aiProcess_JoinIdenticalVertices);
+    struct aiPropertyStore *properties = aiCreatePropertyStore();
+    if (options->crease > 0)
+        aiSetImportPropertyFloat(properties, AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE, options->crease);
+    const struct aiScene *scene = aiImportFileExWithProperties(
+        path,
+        aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_SortByPType |
+            aiProcess_PreTransformVertices | aiProcess_GenSmoothNormals |
+            aiProcess_JoinIdenticalVertices,
+        NULL, properties);
+    aiReleasePropertyStore(properties);
     if (!scene)
         return LM_FAIL(err, LM_BAD_DATA,
                        "%s: not a mesh that can be read (%.200s); export it as "

@@ -33,6 +33,8 @@ void lm_surface_free(lm_surface *surface);
 typedef struct {
     const char *texture, *normal_map;
     bool flip; /* their rows run the other way */
+    float
+        crease; /* where normals are lacking, edges of more degrees than this stay sharp; 0: none */
 } lm_mesh_options;
 
 /* Fills up to `capacity` zeroed surfaces, one a material, in the file's axes and units. Vertices
