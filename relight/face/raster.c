@@ -1,0 +1,97 @@
+#include "relight/face/raster.h"
+
+#include <string.h>
+
+/* Farther from the image than this, floats no longer place an edge within a pixel. */
+#define FARTHEST 1e6
+
+void lm_raster_free(lm_raster *raster) {
+    free(raster->fragments);
+    free(raster->projected);
+    *raster = (lm_raster){0};
+}
+
+static void project(const lm_camera *camera, lm_vec3 point, float out[3]) {
+    double x = NAN, y = NAN;
+    /* A point beside the image still gets its place. */
+    (void)lm_camera_project(camera, point, &x, &y);
+    bool placed = fabs(x) < FARTHEST && fabs(y) < FARTHEST;
+    out[0] = (float)x;
+    out[1] = (float)y;
+    out[2] = !placed                       ? 0
+             : camera->model == LM_PINHOLE ? (float)(-1 / point.z)
+                                           : (float)(1 / lm_vec3_length(point));
+}
+
+/* The pixel centres from the least to the greatest of three places, kept within `size`. */
+static inline bool span(float a, float b, float c, int size, int *first, int *last) {
+    float low = LM_MIN(a, LM_MIN(b, c)) - 0.5f, high = LM_MAX(a, LM_MAX(b, c)) - 0.5f;
+    int below = (int)low;
+    *first = LM_MAX(below + ((float)below < low), 0);
+    *last = LM_MIN((int)high, size - 1);
+    return high >= 0 && *first <= *last;
+}
+
+static inline void draw_triangle(lm_raster *raster, int index, const float *a, const float *b,
+                                 const float *c) {
+    int left, right, top, bottom;
+    if (a[2] == 0 || b[2] == 0 || c[2] == 0 ||
+        !span(a[0], b[0], c[0], raster->size.width, &left, &right) ||
+        !span(a[1], b[1], c[1], raster->size.height, &top, &bottom))
+        return;
+    for (int y = top; y <= bottom; y++) {
+        lm_fragment *row = raster->fragments + (size_t)y * raster->size.width;
+        float centre = (float)y + 0.5f, ay = a[1] - centre, by = b[1] - centre, cy = c[1] - centre;
+        for (int x = left; x <= right; x++) {
+            /* Neighbours work out a shared edge from the same products, so none leaves a gap. */
+            float middle = (float)x + 0.5f;
+            float ax = a[0] - middle, bx = b[0] - middle, cx = c[0] - middle;
+            float wa = bx * cy - by * cx, wb = cx * ay - cy * ax, wc = ax * by - ay * bx;
+            if ((LM_MIN(wa, LM_MIN(wb, wc)) < 0) == (LM_MAX(wa, LM_MAX(wb, wc)) > 0))
+                continue;
+            float sum = wa * a[2] + wb * b[2] + wc * c[2], nearness = sum / (wa + wb + wc);
+            if (nearness > row[x].nearness)
+                row[x] = (lm_fragment){index, wb * b[2] / sum, wc * c[2] / sum, nearness};
+        }
+    }
+}
+
+lm_status lm_raster_draw(lm_raster *raster, const lm_raster_mesh *mesh, const lm_head_pose *pose,
+                         const lm_camera *camera, lm_error *err) {
+    size_t area = (size_t)camera->size.width * (size_t)camera->size.height;
+    LM_TRY(
+        lm_reserve(&raster->fragments, &raster->fragment_capacity, area, sizeof(lm_fragment), err));
+    LM_TRY(lm_reserve(&raster->projected, &raster->vertex_capacity, mesh->vertex_count,
+                      sizeof *raster->projected, err));
+    raster->size = camera->size;
+    for (size_t i = 0; i < area; i++)
+        raster->fragments[i] = (lm_fragment){-1};
+    for (int i = 0; i < mesh->vertex_count; i++)
+        project(camera, lm_head_pose_apply(pose, lm_vec3_of(mesh->positions[i])),
+                raster->projected[i]);
+    for (int i = 0; i < mesh->triangle_count; i++) {
+        const uint32_t *corners = mesh->triangles[i];
+        draw_triangle(raster, i, raster->projected[corners[0]], raster->projected[corners[1]],
+                      raster->projected[corners[2]]);
+    }
+    return LM_OK;
+}
+
+void lm_raster_normals(const lm_raster_mesh *mesh, float (*normals)[3]) {
+    memset(normals, 0, mesh->vertex_count * sizeof *normals);
+    for (int i = 0; i < mesh->triangle_count; i++) {
+        const uint32_t *corners = mesh->triangles[i];
+        lm_vec3 a = lm_vec3_of(mesh->positions[corners[0]]);
+        lm_vec3 n = lm_vec3_cross(lm_vec3_sub(lm_vec3_of(mesh->positions[corners[1]]), a),
+                                  lm_vec3_sub(lm_vec3_of(mesh->positions[corners[2]]), a));
+        for (int k = 0; k < 3; k++) {
+            float *sum = normals[corners[k]];
+            sum[0] += (float)n.x, sum[1] += (float)n.y, sum[2] += (float)n.z;
+        }
+    }
+    for (int i = 0; i < mesh->vertex_count; i++) {
+        double length = lm_vec3_length(lm_vec3_of(normals[i]));
+        for (int k = 0; k < 3; k++)
+            normals[i][k] = length > 0 ? (float)(normals[i][k] / length) : (float)(k == 2);
+    }
+}
