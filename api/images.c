@@ -80,13 +80,18 @@ static lm_status crop(const lightmill_image *image, const lightmill_camera *came
     LM_REQUIRE(camera, err);
     if (lm_image_check_size(camera->width, camera->height, err) != LM_OK)
         return LM_BAD_USAGE;
-    if (!(camera->fov >= 0.01 && camera->fov <= 179) ||
-        !isfinite(camera->yaw + camera->pitch + camera->roll))
-        return LM_FAIL(err, LM_BAD_USAGE, "a camera needs finite angles, and a fov of 0.01 to 179");
-    int axis;
+    if (!isfinite(camera->yaw + camera->pitch + camera->roll))
+        return LM_FAIL(err, LM_BAD_USAGE, "a camera needs finite angles");
+    int axis, kind;
+    LM_TRY(lm_api_take_choice("lens", LM_LENS_KINDS, camera->lens, &kind, err));
     LM_TRY(lm_api_take_choice("fov_axis", LM_FOV_AXES, camera->fov_axis, &axis, err));
+    const double *k = camera->distortion;
+    lm_camera made;
+    LM_TRY(lm_camera_create((lm_size){camera->width, camera->height},
+                            &(lm_optics){kind, camera->fov, axis, {k[0], k[1], k[2], k[3]}}, &made,
+                            err));
     lm_framing framing = {
-        lm_camera_pinhole((lm_size){camera->width, camera->height}, camera->fov * LM_DEGREE, axis),
+        made,
         lm_mat3_pose(camera->yaw * LM_DEGREE, camera->pitch * LM_DEGREE, camera->roll * LM_DEGREE),
         camera->unfiltered, lm_cpu_threads(camera->threads)};
     lm_array panorama;

@@ -53,8 +53,10 @@ typedef struct {
     double fov;              /* edge to edge */
     double yaw, pitch, roll; /* to the right, up, and clockwise */
     const char *fov_axis;    /* NULL or "long", "short", "horizontal", "vertical" or "diagonal" */
-    bool unfiltered; /* one look-up a pixel: quicker from a large panorama, but it aliases */
-    int threads;     /* 0 for every core */
+    bool unfiltered;      /* one look-up a pixel: quicker from a large panorama, but it aliases */
+    int threads;          /* 0 for every core */
+    const char *lens;     /* NULL or "pinhole", or "fisheye": black outside the circle of `fov` */
+    double distortion[4]; /* a fisheye's k1 to k4, as in cv2.fisheye */
 } lightmill_camera;
 
 /* A panorama is a lat-long map, twice as wide as high. These two take 1 to 4 channels and read them

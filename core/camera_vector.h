@@ -9,12 +9,42 @@
 typedef struct {
     lm_camera_model model;
     float width, height, fx, fy, cx, cy, forward, k1, k2, fold;
+    float k3, k4, rim, edge, edge_slope; /* a fisheye's; `edge` is the radius of `rim` */
 } lm_lens;
 
 LM_INLINE lm_lens lm_lens_of(const lm_camera *c) {
+    double slope, edge = lm_camera_fisheye_radius(c, c->rim, &slope);
     return (lm_lens){
-        c->model, c->size.width, c->size.height,   c->fx, c->fy, c->cx, c->cy, c->forward,
-        c->k1,    c->k2,         lm_camera_fold(c)};
+        c->model, c->size.width, c->size.height,    c->fx, c->fy, c->cx,  c->cy, c->forward,
+        c->k1,    c->k2,         lm_camera_fold(c), c->k3, c->k4, c->rim, edge,  slope};
+}
+
+/* Rare enough that other lenses' loops should not be laid out around it. */
+#define LM_LENS_IS_FISHEYE(lens) __builtin_expect((lens).model == LM_FISHEYE, 0)
+
+/* Of angles within the rim. */
+LM_INLINE lm_vf lm_lens_fisheye_radii(lm_lens lens, lm_vf angle) {
+    lm_vf t = angle * angle;
+    return angle * (1 + t * (lens.k1 + t * (lens.k2 + t * (lens.k3 + t * lens.k4))));
+}
+
+/* The inverse, as in camera.c. A lane that has arrived stays, whatever its neighbours need. */
+LM_INLINE lm_vf lm_lens_fisheye_angles(lm_lens lens, lm_vf radius) {
+    lm_vf within = lm_vf_min(radius, lm_vf_all(lens.edge));
+    lm_vf low = {0}, high = lm_vf_all(lens.rim), angle = within * (lens.rim / lens.edge);
+    for (int i = 0; i < 16; i++) {
+        lm_vf excess = lm_lens_fisheye_radii(lens, angle) - within, t = angle * angle;
+        lm_vi off = lm_vf_abs(excess) > 5e-7f * within;
+        if (!lm_vi_bits(off))
+            break;
+        high = lm_vf_select(excess > 0, angle, high), low = lm_vf_select(excess > 0, low, angle);
+        lm_vf slope =
+            1 + t * (3 * lens.k1 + t * (5 * lens.k2 + t * (7 * lens.k3 + t * (9 * lens.k4))));
+        lm_vf next = angle - excess / slope;
+        next = lm_vf_select((next < low) | (next > high), 0.5f * (low + high), next);
+        angle = lm_vf_select(off, next, angle);
+    }
+    return lm_vf_min(angle + (radius - within) * (1 / lens.edge_slope), lm_vf_all((float)LM_PI));
 }
 
 /* What undoes a radial lens at this squared radius of the image. Four steps of Newton's method
@@ -36,6 +66,12 @@ LM_INLINE lm_vf3 lm_lens_rays(lm_lens lens, lm_vf x, float y) {
                       lm_vf_all(-1)};
         if (lens.model == LM_PINHOLE)
             return ray;
+        if (LM_LENS_IS_FISHEYE(lens)) {
+            lm_vf radius = lm_vf_max(lm_vf_sqrt(ray.x * ray.x + ray.y * ray.y), lm_vf_all(1e-9f));
+            lm_vf turns = lm_lens_fisheye_angles(lens, radius) * (float)(0.5 / LM_PI);
+            lm_vf aside = lm_vf_sine(turns) / radius;
+            return (lm_vf3){ray.x * aside, ray.y * aside, -lm_vf_cosine(turns)};
+        }
         lm_vf scale = lm_lens_straightening(lens, ray.x * ray.x + ray.y * ray.y);
         return (lm_vf3){ray.x * scale, ray.y * scale, ray.z};
     }
@@ -61,7 +97,18 @@ LM_INLINE lm_vf lm_lens_project(lm_lens lens, lm_vf3 ray, lm_vf *x, lm_vf *y) {
     }
     lm_vf nearness = 1 / lm_vf_max(-ray.z, lm_vf_all(1e-9f));
     lm_vi ahead = ray.z < 0;
-    if (lens.model == LM_RADIAL) {
+    lm_vf to_rim = lm_vf_all(INFINITY);
+    if (LM_LENS_IS_FISHEYE(lens)) {
+        lm_vi axial = (ray.x == 0) & (ray.y == 0);
+        ray.x = lm_vf_select(axial, lm_vf_all(1e-15f), ray.x);
+        lm_vf aside = lm_vf_max(lm_vf_sqrt(ray.x * ray.x + ray.y * ray.y), lm_vf_all(1e-18f));
+        lm_vf angle = lm_vf_turns(aside, -ray.z) * (float)(2 * LM_PI);
+        lm_vf within = lm_vf_min(angle, lm_vf_all(lens.rim));
+        lm_vf radius = lm_lens_fisheye_radii(lens, within) + (angle - within) * lens.edge_slope;
+        nearness = radius / aside;
+        to_rim = (lens.edge - radius) * lens.fx;
+        ahead = lm_vi_all(-1);
+    } else if (lens.model == LM_RADIAL) {
         lm_vf t = (ray.x * ray.x + ray.y * ray.y) * nearness * nearness;
         ahead &= t < lens.fold;
         t = lm_vf_min(t, lm_vf_all(lens.fold));
@@ -70,7 +117,7 @@ LM_INLINE lm_vf lm_lens_project(lm_lens lens, lm_vf3 ray, lm_vf *x, lm_vf *y) {
     *x = lens.cx + ray.x * nearness * lens.fx;
     *y = lens.cy - ray.y * nearness * lens.fy;
     lm_vf inside = lm_vf_min(lm_vf_min(*x, lens.width - *x), lm_vf_min(*y, lens.height - *y));
-    return lm_vf_select(ahead, inside, lm_vf_all(-lens.height));
+    return lm_vf_select(ahead, lm_vf_min(inside, to_rim), lm_vf_all(-lens.height));
 }
 
 /* How far a ray moves on a lat-long map with no `forward`, for a small `change` of the ray. */

@@ -12,6 +12,7 @@ lm_status lm_crop(const lm_array *panorama, const lm_framing *framing, lm_image 
     num_threads(LM_CLAMP(framing->threads, 1, (size.height + BAND - 1) / BAND))
     for (int top = 0; top < size.height; top += BAND)
         kernels->draw(panorama, framing, top, LM_MIN(top + BAND, size.height), view);
+    lm_camera_blank(&framing->camera, view);
     return LM_OK;
 }
 

@@ -8,7 +8,7 @@
 #include "core/camera.h"
 
 typedef struct {
-    lm_camera camera; /* a pinhole */
+    lm_camera camera; /* a pinhole or a fisheye, which is black outside its circle */
     lm_mat3 rotation; /* camera to panorama */
     bool unfiltered;  /* a pixel is only the look-up at its centre */
     int threads;      /* 0 is 1; the result does not depend on it */

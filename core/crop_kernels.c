@@ -17,9 +17,16 @@ typedef struct {
 typedef struct {
     lm_lens lens, map;
     lm_mat3f rotation;
-    lm_vf3 right, down; /* from one pixel's ray to the next's */
+    lm_vf3 right, down; /* from one pixel's ray to the next's, in a pinhole */
     bool unfiltered;
 } viewer;
+
+/* How a fisheye's ray changes across a pixel, which is `dx` wide and `dy` high. */
+static lm_vf3 stride(const viewer *w, lm_vf x, float y, float dx, float dy) {
+    lm_vf3 a = lm_lens_rays(w->lens, x - dx / 2, y - dy / 2);
+    lm_vf3 b = lm_lens_rays(w->lens, x + dx / 2, y + dy / 2);
+    return lm_vf3_turn(w->rotation, (lm_vf3){b.x - a.x, b.y - a.y, b.z - a.z});
+}
 
 LM_INLINE boxes find_boxes(const viewer *w, int left, int y) {
     lm_vf x = lm_vf_min(lm_vi_float(left + lm_vi_lanes()) + 0.5f, lm_vf_all(w->lens.width - 0.5f));
@@ -29,8 +36,11 @@ LM_INLINE boxes find_boxes(const viewer *w, int left, int y) {
     if (w->unfiltered)
         return b;
     lm_vf du[2], dv[2];
-    lm_lens_latlong_shift(w->map, ray, w->right, &du[0], &dv[0]);
-    lm_lens_latlong_shift(w->map, ray, w->down, &du[1], &dv[1]);
+    lm_vf3 right = w->right, down = w->down;
+    if (LM_LENS_IS_FISHEYE(w->lens))
+        right = stride(w, x, (float)y + 0.5f, 1, 0), down = stride(w, x, (float)y + 0.5f, 0, 1);
+    lm_lens_latlong_shift(w->map, ray, right, &du[0], &dv[0]);
+    lm_lens_latlong_shift(w->map, ray, down, &du[1], &dv[1]);
     b.width = lm_vf_min(lm_box_width(du[0], du[1]), lm_vf_all(w->map.width));
     b.height = lm_vf_min(lm_box_width(dv[0], dv[1]), lm_vf_all(w->map.height));
     return b;

@@ -26,6 +26,8 @@ class _Camera(ctypes.Structure):
         ("fov_axis", c_char_p),
         ("unfiltered", c_bool),
         ("threads", c_int),
+        ("lens", c_char_p),
+        ("distortion", c_double * 4),
     )
 
 
@@ -63,20 +65,26 @@ def crop(
     roll: float = 0,
     *,
     fov_axis: FovAxis = "long",
+    lens: Literal["pinhole", "fisheye"] = "pinhole",
+    distortion: ArrayLike = (0, 0, 0, 0),
     data: bool = False,
     antialias: bool = True,
     threads: int | None = None,
 ) -> NDArray[np.float32]:
-    """What a pinhole camera sees of a lat-long panorama, as `lightmill crop` makes it.
+    """What a camera sees of a lat-long panorama, as `lightmill crop` makes it.
 
     `size` is (width, height). Angles are degrees: to the right, up and clockwise. With `data` the
     values are not light, so negative ones stay and nothing is repaired. Without `antialias` a pixel
-    is one bilinear look-up, and may miss a sun.
+    is one bilinear look-up, and may miss a sun. A fisheye is black outside the circle of `fov`, and
+    its `distortion` is cv2.fisheye's k1 to k4.
     """
+    if np.size(distortion) != 4:
+        raise UsageError(f"distortion is (k1, k2, k3, k4), not {distortion!r}")
     source, view = lend(panorama, "the panorama", data), Image()
     camera = _Camera(
         *_sides(size), fov, yaw, pitch, roll, text(fov_axis), not antialias, thread_count(threads)
     )
+    camera.lens, camera.distortion = text(lens), tuple(np.ravel(distortion))
     _crop(source, camera, view)
     return adopt(view, source.array.ndim)
 

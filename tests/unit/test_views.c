@@ -18,7 +18,11 @@ static lm_camera any_camera(lm_random *random) {
     lm_size size = {20 + lm_random_below(random, 300), 20 + lm_random_below(random, 40)};
     if (lm_random_below(random, 3) == 0)
         return lm_camera_latlong(size, lm_random_uniform(random, -0.7, 0.7));
-    return lm_camera_pinhole(size, lm_random_uniform(random, 0.1, 2.4), LM_LONG_SIDE);
+    lm_camera camera = lm_camera_pinhole(size, lm_random_uniform(random, 0.1, 2.4), LM_LONG_SIDE);
+    if (lm_random_below(random, 2) == 0)
+        CHECK_OK(lm_camera_fisheye(size, lm_random_uniform(random, 0.1, 4), LM_DIAGONAL,
+                                   (double[]){-0.03, 0.004, 0, 0}, &camera, &err));
+    return camera;
 }
 
 TEST(projection_undoes_rays) {
