@@ -1,7 +1,7 @@
-#include <math.h>
 #include <stdio.h>
 
 #include "cli/matte.h"
+#include "formats/depth.h"
 #include "formats/matte.h"
 #include "matting/bokeh.h"
 
@@ -34,26 +34,6 @@ static const lm_option options[] = {
     LM_THREADS_OPTION(arguments),
     {0}};
 
-/* In the file's own numbers. */
-static lm_status read_depth(const char *path, int threads, lm_image *depth, lm_error *err) {
-    LM_AUTO(lm_picture) picture = {0};
-    lm_read_options reading = {.data = true, .opaque = true, .threads = threads};
-    LM_TRY(lm_picture_read(path, &reading, &picture, err));
-    *depth = lm_image_take(&picture.image);
-    float top = picture.bits ? ldexpf(1, picture.bits) - 1 : 1;
-    size_t coloured = 0, channels = depth->channels;
-    for (size_t i = 0; i < lm_image_area(depth); i++) {
-        const float *pixel = depth->pixels + i * channels;
-        coloured += picture.bits && channels == 3 && fabsf(pixel[0] - pixel[2]) > 0.05f;
-        depth->pixels[i] = pixel[0] * top;
-    }
-    depth->channels = 1;
-    if (coloured > lm_image_area(depth) / 10)
-        return LM_FAIL(err, LM_BAD_DATA, "%s: this depth is in false colours; save it as grey",
-                       path);
-    return LM_OK;
-}
-
 static lm_status print(const arguments *args, const lm_bokeh_report *report, lm_error *err) {
     const char *kind = report->kind == LM_DEPTH_INVERSE ? "inverse" : "distance";
     if (args->request.kind == LM_DEPTH_AUTO && report->kind == LM_DEPTH_INVERSE)
@@ -79,14 +59,14 @@ static lm_status run(const void *parsed, lm_error *err) {
     lm_matte_files named = {{args->image, args->matte, args->depth}, args->out};
     LM_TRY(lm_matte_files_check(&named, err));
     int threads = request.threads = lm_cpu_threads(args->threads);
-    LM_AUTO(lm_picture) photo = {0};
-    LM_AUTO(lm_image) matte = {0}, depth = {0}, blurred = {0};
+    LM_AUTO(lm_picture) photo = {0}, depth = {0};
+    LM_AUTO(lm_image) matte = {0}, blurred = {0};
     lm_read_options reading = {args->transfer, .rgb = true, .threads = threads};
     LM_TRY(lm_picture_read(args->image, &reading, &photo, err));
     LM_TRY(lm_matte_read(args->matte, threads, &matte, err));
     if (args->depth)
-        LM_TRY(read_depth(args->depth, threads, &depth, err));
-    request.depth = args->depth ? &depth : NULL;
+        LM_TRY(lm_depth_file_read(args->depth, threads, &depth, err));
+    request.depth = args->depth ? &depth.image : NULL;
     lm_bokeh_report report;
     lm_status status = lm_bokeh(&photo.image, &matte, &request, &blurred, &report, err);
     if (status == LM_BAD_DATA)
