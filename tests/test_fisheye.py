@@ -31,7 +31,8 @@ def test_opencv_projects_each_pixels_direction_onto_that_pixel(tmp_path, k):
     assert errors(read_pfm(view) - 2).mean() < 0.08
     same = {"fov_axis": "diagonal", "lens": "fisheye", "distortion": k}
     assert (
-        errors(crop(COMPASS + 2, 170, (320, 240), 150, 20, antialias=False, **same)).mean() < 0.02
+        errors(crop(COMPASS + 2, 170, (320, 240), 150, 20, antialias=False, **same) - 2).mean()
+        < 0.02
     )
 
 
