@@ -2,7 +2,7 @@
 # make demo       set up, then make and show a small corpus
 # make test       set up, then run every test
 # make bench      set up, then time lightmill beside its peers
-# make lint | format | docs | sanitize | install | wheel | clean
+# make lint | format | docs | sanitize | install | wheel | tarball | clean
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -41,13 +41,13 @@ PLUGIN := $(BUILD)/plugin/libh5lightmill_zstd.so
 VERSION := $(shell sed -n 's/.*LM_VERSION "\(.*\)"/\1/p' core/version.h)
 SONAME := liblightmill.so.0
 
-LINTED := $(FOLDERS) $(wildcard cli python bench scripts tests .ci)
+LINTED := $(FOLDERS) $(wildcard cli python bench docs scripts tests .ci)
 C_FILES = $(shell find $(LINTED) -name '*.[ch]' -o -name '*.cpp')
 SHELL_FILES = $(shell grep -rlIE '^.!/.*sh$$' $(LINTED))
 # Tests need no type annotations.
 TYPED_FILES = $(shell find $(filter-out tests,$(LINTED)) -name '*.py')
 
-.PHONY: all setup venv demo test unit sanitize bench tools lint format docs install wheel clean
+.PHONY: all setup venv demo test unit sanitize bench tools lint format docs install wheel tarball clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -117,7 +117,7 @@ test: setup
 	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/python -m pytest -n $(shell nproc) --maxprocesses 8 --dist loadfile
 
 unit: $(UNIT_TESTS)
-	set -e; for test in $^; do $$test; done
+	set -e; for test in $^; do $(EMULATOR) $$test; done
 
 sanitize: setup
 	$(MAKE) $(JOBS) unit BUILD=$(BUILD)/sanitize \
@@ -160,15 +160,30 @@ install: all
 	install -D -t "$(DESTDIR)$(PREFIX)/lib/lightmill/plugin" $(PLUGIN)
 	install $(BUILD)/liblightmill.so "$(DESTDIR)$(PREFIX)/lib/$(SONAME)"
 	ln -sf $(SONAME) "$(DESTDIR)$(PREFIX)/lib/liblightmill.so"
-	install -d "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
-	sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' api/lightmill.pc.in \
-	    >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/lightmill.pc"
+	cd "$(DESTDIR)$(PREFIX)" && \
+	    install -d lib/pkgconfig share/bash-completion/completions share/zsh/site-functions
+	sed 's|@VERSION@|$(VERSION)|' api/lightmill.pc.in >"$(DESTDIR)$(PREFIX)/lib/pkgconfig/lightmill.pc"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/lightmill" LICENSE docs/example.c
+	$(BUILD)/lightmill manual --out "$(DESTDIR)$(PREFIX)/share/man/man1"
+	$(BUILD)/lightmill completion bash >"$(DESTDIR)$(PREFIX)/share/bash-completion/completions/lightmill"
+	$(BUILD)/lightmill completion zsh >"$(DESTDIR)$(PREFIX)/share/zsh/site-functions/_lightmill"
 
 # auditwheel adds the libraries that lightmill links to, so that the wheel needs none installed.
 wheel: venv
+	$(MAKE) $(JOBS) all
 	$(RM) -r $(BUILD)/wheel
-	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/pip wheel -q --no-deps -w $(BUILD)/wheel/bare .
+	scripts/gather-licences $(BUILD)/lightmill $(BUILD)/wheel/licences
+	LIGHTMILL_BUILD=$(BUILD) LIGHTMILL_LICENCES=$(BUILD)/wheel/licences \
+	    $(VENV)/bin/pip wheel -q --no-deps -w $(BUILD)/wheel/bare .
 	PATH="$(abspath $(VENV))/bin:$$PATH" auditwheel repair -w $(BUILD)/wheel $(BUILD)/wheel/bare/*
+
+TARBALL := lightmill-$(VERSION)-linux-$(shell uname -m)
+
+tarball: setup
+	$(RM) -r $(BUILD)/$(TARBALL)
+	$(MAKE) $(JOBS) install DESTDIR= PREFIX=$(BUILD)/$(TARBALL)
+	scripts/make-relocatable $(BUILD)/$(TARBALL)
+	tar -C $(BUILD) --owner=0 --group=0 -czf $(BUILD)/$(TARBALL).tar.gz $(TARBALL)
 
 clean:
 	$(RM) -r $(BUILD)

@@ -5,7 +5,7 @@
 
 #include "audit/policy_report.h"
 #include "audit/tree.h"
-#include "formats/file.h"
+#include "formats/draft.h"
 
 enum { WIDTH = 940, LEFT = 80, TOP = 50, ACROSS = 380, DOWN = 240, GAP = 65 };
 enum { MOST_POINTS = 32 };
@@ -137,13 +137,10 @@ static void draw(FILE *out, const json_t *entries, bool truth) {
 
 lm_status lm_policy_plot(const json_t *report, const char *path, lm_error *err) {
     json_auto_t *entries = json_copy(json_object_get(report, "policies"));
-    LM_AUTO_FREE char *text = NULL;
-    size_t size = 0;
-    FILE *out = json_array_extend(entries, json_object_get(report, "curves"))
-                    ? NULL
-                    : open_memstream(&text, &size);
-    if (!out)
+    if (json_array_extend(entries, json_object_get(report, "curves")))
         return LM_FAIL_MEMORY(err);
-    draw(out, entries, strcmp(lm_tree_text(report, "reference"), "truth") == 0);
-    return fclose(out) ? LM_FAIL_MEMORY(err) : lm_file_write(path, text, size, err);
+    LM_AUTO(lm_draft) draft = {0};
+    LM_TRY(lm_draft_open(&draft, err));
+    draw(draft.out, entries, strcmp(lm_tree_text(report, "reference"), "truth") == 0);
+    return lm_draft_save(&draft, path, err);
 }

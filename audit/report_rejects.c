@@ -4,6 +4,7 @@
 #include "audit/report.h"
 #include "audit/tree.h"
 #include "core/text.h"
+#include "formats/draft.h"
 #include "formats/table.h"
 #include "splits/source.h"
 
@@ -61,16 +62,14 @@ json_t *lm_rejects_json(const lm_exhibit *exhibit) {
 }
 
 lm_status lm_rejects_write(const json_t *rejects, const char *path, lm_error *err) {
-    LM_AUTO_FREE char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        return LM_FAIL_MEMORY(err);
+    LM_AUTO(lm_draft) draft = {0};
+    LM_TRY(lm_draft_open(&draft, err));
+    FILE *stream = draft.out;
     char separator = lm_text_ends_with(path, ".csv") ? ',' : '\t';
     fprintf(stream, "path%creason\n", separator);
     for (size_t i = 0; i < json_array_size(rejects); i++) {
         lm_table_print_path(stream, lm_tree_text(json_array_get(rejects, i), "path"));
         fprintf(stream, "%c%s\n", separator, lm_tree_text(json_array_get(rejects, i), "reason"));
     }
-    return fclose(stream) ? LM_FAIL_MEMORY(err) : lm_file_write(path, text, size, err);
+    return lm_draft_save(&draft, path, err);
 }

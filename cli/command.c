@@ -9,8 +9,8 @@
 
 enum { MAX_OPTIONS = 64, FIRST_CODE = 256 };
 
-static const lm_option kernels_option = {"kernels", LM_OPTION_CHOICE, .choices = LM_KERNEL_SETS,
-                                         .help = "use no wider vector instructions than these"};
+const lm_option lm_kernels_option = {"kernels", LM_OPTION_CHOICE, .choices = LM_KERNEL_SETS,
+                                     .help = "use no wider vector instructions than these"};
 
 static struct {
     struct mention {
@@ -97,7 +97,7 @@ lm_status lm_command_parse(const lm_command *command, int count, char **words, v
             return refuse(options, code, words[optind - 2], err);
         } else if (code == FIRST_CODE - 1) {
             lm_kernel_set widest = LM_KERNELS_BASELINE;
-            LM_TRY(set(&kernels_option, optarg, &widest, err));
+            LM_TRY(set(&lm_kernels_option, optarg, &widest, err));
             lm_cpu_limit_kernels(widest);
         } else {
             int i = code >= FIRST_CODE ? code - FIRST_CODE : 0;
@@ -136,13 +136,35 @@ void lm_command_repeat(const char *const *without, lm_words *words) {
     }
 }
 
-static int print_form(const lm_option *option) {
+lm_usage lm_option_typed(const lm_option *option) {
+    lm_usage form;
     const char *more = option->type == LM_OPTION_TEXTS ? "..." : "";
     if (option->positional)
-        return printf("%s%s%s", option->trailing ? "-- " : "", value_name(option), more);
-    if (option->type == LM_OPTION_FLAG)
-        return printf("--%s", option->name);
-    return printf("--%s %s%s", option->name, value_name(option), more);
+        snprintf(form.text, sizeof form.text, "%s%s%s", option->trailing ? "-- " : "",
+                 value_name(option), more);
+    else if (option->type == LM_OPTION_FLAG)
+        snprintf(form.text, sizeof form.text, "--%s", option->name);
+    else
+        snprintf(form.text, sizeof form.text, "--%s %s%s", option->name, value_name(option), more);
+    return form;
+}
+
+static void extend(lm_usage *usage, const char *before, const char *text, const char *after) {
+    const size_t used = strlen(usage->text);
+    if (snprintf(usage->text + used, sizeof usage->text - used, "%s%s%s", before, text, after) < 0)
+        usage->text[used] = '\0';
+}
+
+lm_usage lm_command_usage(const lm_command *command) {
+    lm_usage usage = {"lightmill"};
+    extend(&usage, " ", command->name, "");
+    for (const lm_option *option = command->options; option->name; option++)
+        if (option->required)
+            extend(&usage, " ", lm_option_typed(option).text, "");
+        else if (option->positional && !option->trailing)
+            extend(&usage, " [", lm_option_typed(option).text, "]");
+    extend(&usage, " [", "options", "]");
+    return usage;
 }
 
 static void print_row(const lm_option *option) {
@@ -150,7 +172,7 @@ static void print_row(const lm_option *option) {
     int width = printf("  ");
     if (option->letter)
         width += printf("-%c, ", option->letter);
-    width += print_form(option);
+    width += printf("%s", lm_option_typed(option).text);
     if (width > COLUMN - 2)
         printf("\n%*s%s", COLUMN, "", option->help);
     else
@@ -161,19 +183,12 @@ static void print_row(const lm_option *option) {
 }
 
 void lm_command_help(const lm_command *command) {
-    printf("usage: lightmill %s", command->name);
-    for (const lm_option *option = command->options; option->name; option++)
-        if (option->required || (option->positional && !option->trailing)) {
-            fputs(option->required ? " " : " [", stdout);
-            print_form(option);
-            fputs(option->required ? "" : "]", stdout);
-        }
-    printf(" [options]\n\n%s\n", command->summary);
+    printf("usage: %s\n\n%s\n", lm_command_usage(command).text, command->summary);
     if (command->details)
         printf("\n%s\n", command->details);
     putchar('\n');
     for (const lm_option *option = command->options; option->name; option++)
         print_row(option);
-    print_row(&kernels_option);
+    print_row(&lm_kernels_option);
     printf("\nexample:\n  %s\n", command->example);
 }

@@ -26,6 +26,16 @@ typedef struct {
     static const lm_command *const this_entry __attribute__((used, section("lm_commands"))) =      \
         &this_command
 
+extern const lm_command *const lm_first_command[] __asm__("__start_lm_commands");
+extern const lm_command *const lm_end_of_commands[] __asm__("__stop_lm_commands");
+#define LM_EACH_COMMAND(at)                                                                        \
+    for (const lm_command *const *at = lm_first_command; at != lm_end_of_commands; at++)
+
+#define LM_PURPOSE "Makes training data for lighting estimation, portrait matting and relighting."
+
+/* Every command has this one, beside those of its table. */
+extern const lm_option lm_kernels_option;
+
 /* Rows that many commands have. */
 #define LM_PHOTOS_OPTION(owner)                                                                    \
     {                                                                                              \
@@ -62,6 +72,16 @@ lm_status lm_command_parse(const lm_command *command, int count, char **words, v
  * those named in `without`, which ends with NULL. */
 void lm_command_repeat(const char *const *without, lm_words *words);
 void lm_command_help(const lm_command *command);
+
+typedef struct {
+    char text[512];
+} lm_usage;
+
+/* As "--size WxH", and as "lightmill crop PANORAMA --out FILE [options]". */
+lm_usage lm_option_typed(const lm_option *option);
+lm_usage lm_command_usage(const lm_command *command);
+/* The full path that starts this program again, to free(); or NULL. */
+char *lm_program_path(void);
 
 /* Prints `value` and releases it. NULL is reported as a lack of memory. */
 lm_status lm_print_json(json_t *value, lm_error *err) LM_CHECKED;

@@ -1,4 +1,5 @@
 /* Finds the command, runs it, and turns its status into the exit status. */
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,14 +7,15 @@
 #include "cli/command.h"
 #include "core/text.h"
 
-extern const lm_command *const first_command[] __asm__("__start_lm_commands");
-extern const lm_command *const end_of_commands[] __asm__("__stop_lm_commands");
+/* The tarball's launcher starts the program through a loader, which /proc would name. */
+char *lm_program_path(void) {
+    return realpath(
+        strchr(program_invocation_name, '/') ? program_invocation_name : "/proc/self/exe", NULL);
+}
 
 static void list_commands(FILE *to) {
-    fputs("usage: lightmill COMMAND [options]\n\n"
-          "Makes training data for lighting estimation, portrait matting and relighting.\n\n",
-          to);
-    for (const lm_command *const *at = first_command; at != end_of_commands; at++)
+    fputs("usage: lightmill COMMAND [options]\n\n" LM_PURPOSE "\n\n", to);
+    LM_EACH_COMMAND (at)
         fprintf(to, "  %-18s %s\n", (*at)->name, (*at)->summary);
     fputs("\n'lightmill COMMAND --help' describes one. For example:\n"
           "  lightmill gen dual-camera --panoramas hdris --out corpus --samples 10000\n",
@@ -30,7 +32,7 @@ static lm_status find(int count, char **words, const lm_command **found, int *us
     snprintf(pair, sizeof pair, "%s %s", words[0], count > 1 ? words[1] : "");
     const lm_command *nearest = NULL;
     int fewest = 0;
-    for (const lm_command *const *at = first_command; at != end_of_commands; at++) {
+    LM_EACH_COMMAND (at) {
         *used = strchr((*at)->name, ' ') ? 2 : 1;
         int edits = lm_text_distance((*at)->name, *used == 2 ? pair : words[0]);
         if (edits == 0) {

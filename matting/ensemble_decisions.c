@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "formats/draft.h"
 #include "matting/ensemble_folder.h"
 #include "splits/sheet.h"
 
@@ -138,11 +139,9 @@ lm_status lm_decisions_read(const char *path, lm_pseudo_labels *labels, lm_error
 }
 
 lm_status lm_decisions_write(const char *path, const lm_pseudo_labels *labels, lm_error *err) {
-    LM_AUTO_FREE char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        return LM_FAIL_MEMORY(err);
+    LM_AUTO(lm_draft) draft = {0};
+    LM_TRY(lm_draft_open(&draft, err));
+    FILE *stream = draft.out;
     fputs("name,decision,disagreement,matte_hash\n", stream);
     for (const lm_pseudo_label *label = labels->items; label < labels->items + labels->count;
          label++) {
@@ -150,5 +149,5 @@ lm_status lm_decisions_write(const char *path, const lm_pseudo_labels *labels, l
         fprintf(stream, ",%s,%.5f,%s\n", lm_decision_name(label->decision), label->disagreement,
                 lm_hash_format(label->matte_hash).text);
     }
-    return fclose(stream) ? LM_FAIL_MEMORY(err) : lm_file_write(path, text, size, err);
+    return lm_draft_save(&draft, path, err);
 }

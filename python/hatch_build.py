@@ -31,6 +31,8 @@ class Make(BuildHookInterface[WheelBuilderConfig]):
         platform = sysconfig.get_platform().replace("-", "_")
         build_data.update(pure_python=False, tag=f"py3-none-{platform}")
         build_data["shared_scripts"][stripped("lightmill")] = "lightmill"
+        if licences := os.environ.get("LIGHTMILL_LICENCES"):
+            build_data["extra_metadata"][os.path.join(self.root, licences)] = "licences"
         if version != "editable":
             build_data["force_include"][stripped("liblightmill.so")] = "lightmill/liblightmill.so"
 

@@ -92,7 +92,7 @@ static lm_status look(const arguments *args, standing *s, lm_error *err) {
 static lm_status advise(const char *folder, standing *s, lm_error *err) {
     if (s->stage == COMPLETE)
         return LM_OK;
-    LM_AUTO_FREE char *program = realpath("/proc/self/exe", NULL), *full = realpath(folder, NULL);
+    LM_AUTO_FREE char *program = lm_program_path(), *full = realpath(folder, NULL);
     if (!program || !full)
         return LM_FAIL_ERRNO(err, "%s: cannot find its full path", folder);
     lm_words words = {(char *[]){program, s->stage == RENDERED ? "finalize" : "resume", full}, 3};

@@ -86,7 +86,7 @@ static char *full_path(const char *path) {
 
 static lm_status locate(submission *s, lm_error *err) {
     const arguments *args = s->args;
-    s->program = realpath("/proc/self/exe", NULL);
+    s->program = lm_program_path();
     s->directory = get_current_dir_name();
     if ((s->corpus = full_path(args->request.out)))
         s->logs = args->logs ? full_path(args->logs) : lm_format("%s.logs", s->corpus);

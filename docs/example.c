@@ -1,4 +1,4 @@
-/* The manual's C example: api_example PANORAMA FOLDER */
+/* Crops a view, fits lights and makes a corpus: example PANORAMA FOLDER */
 #include <lightmill.h>
 #include <stdio.h>
 
