@@ -5,7 +5,7 @@
 enum { WITH = 1, WITHOUT = 2 };
 
 typedef struct {
-    const lm_shot *shot;
+    const lm_tracing *tracing;
     lm_random random;
     lm_lattice lattices[2];
     int sample;
@@ -14,15 +14,15 @@ typedef struct {
 } walk;
 
 static void follow(walk *w, lm_point point, const float carried[3], int worlds, int bounce) {
-    const lm_shot *shot = w->shot;
+    const lm_tracing *tracing = w->tracing;
     lm_arrival arrivals[2];
     lm_incident light = {0};
     for (int k = 0; k < 2; k++) {
         double drawn[2] = {lm_random_unit(&w->random), lm_random_unit(&w->random)};
         if (!bounce)
             lm_lattice_point(&w->lattices[k], w->sample, drawn);
-        arrivals[k] = k ? lm_environment_at(shot->environment, lm_point_draw(&point, drawn))
-                        : lm_environment_draw(shot->environment, drawn);
+        arrivals[k] = k ? lm_environment_at(tracing->environment, lm_point_draw(&point, drawn))
+                        : lm_environment_draw(tracing->environment, drawn);
         lm_points_set(&w->batch, k, &point);
         lm_batch3_set(light.direction, k, arrivals[k].direction);
     }
@@ -33,11 +33,11 @@ static void follow(walk *w, lm_point point, const float carried[3], int worlds, 
         if (lm_vec3_dot(way, point.smooth) <= 0)
             continue;
         lm_point next[2];
-        lm_scene around = shot->surroundings ? *shot->surroundings : *shot->object;
-        around.clearance = shot->object->clearance;
-        bool real = shot->surroundings && lm_scene_bounce(&around, &point, way, &next[0]);
+        lm_scene around = tracing->surroundings ? *tracing->surroundings : *tracing->object;
+        around.clearance = tracing->object->clearance;
+        bool real = tracing->surroundings && lm_scene_bounce(&around, &point, way, &next[0]);
         bool object =
-            worlds & WITH && lm_scene_bounce(shot->object, &point, way, &next[1]) &&
+            worlds & WITH && lm_scene_bounce(tracing->object, &point, way, &next[1]) &&
             (!real || lm_vec3_dot(lm_vec3_sub(next[1].position, next[0].position), way) < 0);
         int rest = object ? worlds & ~WITH : worlds;
         double own = LM_MAX(lm_point_density(&point, way), 1e-9);
@@ -50,7 +50,7 @@ static void follow(walk *w, lm_point point, const float carried[3], int worlds, 
             most = LM_MAX(most, onward[c]);
         }
         float survival = bounce < 2 ? 1 : LM_MIN(most, 1);
-        if (!k || bounce + 1 == (shot->bounces ? shot->bounces : 32) ||
+        if (!k || bounce + 1 == (tracing->bounces ? tracing->bounces : 32) ||
             lm_random_unit(&w->random) >= survival)
             continue;
         for (int c = 0; c < 3; c++)
@@ -62,19 +62,19 @@ static void follow(walk *w, lm_point point, const float carried[3], int worlds, 
     }
 }
 
-static void render_pixel(const lm_shot *shot, int x, int y, lm_layers *layers) {
-    walk w = {shot, lm_random_at(lm_random_at((lm_random){shot->seed}, y), x)};
-    lm_lattice within = lm_lattice_create(shot->samples, &w.random);
+static void render_pixel(const lm_tracing *tracing, int x, int y, lm_layers *layers) {
+    walk w = {tracing, lm_random_at(lm_random_at((lm_random){tracing->seed}, y), x)};
+    lm_lattice within = lm_lattice_create(tracing->samples, &w.random);
     for (int k = 0; k < 2; k++)
-        w.lattices[k] = lm_lattice_create(shot->samples, &w.random);
-    const lm_viewpoint *v = &shot->viewpoint;
+        w.lattices[k] = lm_lattice_create(tracing->samples, &w.random);
+    const lm_viewpoint *v = &tracing->viewpoint;
     float *front = lm_image_at(&layers->object, x, y);
     int covered = 0;
-    for (; w.sample < shot->samples; w.sample++) {
+    for (; w.sample < tracing->samples; w.sample++) {
         lm_point a, b;
-        bool object = lm_viewpoint_hit(v, shot->object, x, y, &within, w.sample, &a);
-        bool real = shot->surroundings &&
-                    lm_viewpoint_hit(v, shot->surroundings, x, y, &within, w.sample, &b);
+        bool object = lm_viewpoint_hit(v, tracing->object, x, y, &within, w.sample, &a);
+        bool real = tracing->surroundings &&
+                    lm_viewpoint_hit(v, tracing->surroundings, x, y, &within, w.sample, &b);
         object = object && (!real || lm_vec3_dot(lm_vec3_sub(a.position, b.position), a.view) > 0);
         memset(w.sums, 0, sizeof w.sums);
         if (object || real)
@@ -82,29 +82,29 @@ static void render_pixel(const lm_shot *shot, int x, int y, lm_layers *layers) {
         covered += object;
         for (int c = 0; c < 3; c++)
             if (object) {
-                front[c] += (float)(w.sums[WITH][c] / shot->samples);
+                front[c] += (float)(w.sums[WITH][c] / tracing->samples);
             } else if (real) {
                 lm_image_at(&layers->with, x, y)[c] +=
-                    (float)((w.sums[3][c] + w.sums[WITH][c]) / shot->samples);
+                    (float)((w.sums[3][c] + w.sums[WITH][c]) / tracing->samples);
                 lm_image_at(&layers->without, x, y)[c] +=
-                    (float)((w.sums[3][c] + w.sums[WITHOUT][c]) / shot->samples);
+                    (float)((w.sums[3][c] + w.sums[WITHOUT][c]) / tracing->samples);
             }
     }
-    front[3] = (float)covered / (float)shot->samples;
+    front[3] = (float)covered / (float)tracing->samples;
 }
 
-lm_status lm_render_layers(const lm_shot *shot, lm_layers *layers, lm_error *err) {
-    lm_size size = shot->viewpoint.camera.size;
+lm_status lm_render_layers(const lm_tracing *tracing, lm_layers *layers, lm_error *err) {
+    lm_size size = tracing->viewpoint.camera.size;
     lm_image *images[] = {&layers->object, &layers->with, &layers->without};
-    for (int i = 0; i < (shot->surroundings ? 3 : 1); i++) {
+    for (int i = 0; i < (tracing->surroundings ? 3 : 1); i++) {
         LM_TRY(lm_image_create(images[i], size.width, size.height, i ? 3 : 4, err));
         memset(images[i]->pixels, 0, lm_image_values(images[i]) * sizeof(float));
     }
-#pragma omp parallel for schedule(dynamic) num_threads(lm_cpu_threads(shot->threads))
+#pragma omp parallel for schedule(dynamic) num_threads(lm_cpu_threads(tracing->threads))
     for (int y = 0; y < size.height; y++)
         for (int x = 0; x < size.width; x++)
-            if (!shot->wanted || shot->wanted[(size_t)y * size.width + x])
-                render_pixel(shot, x, y, layers);
+            if (!tracing->wanted || tracing->wanted[(size_t)y * size.width + x])
+                render_pixel(tracing, x, y, layers);
     return LM_OK;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t seed;
     const uint8_t *wanted;       /* a byte a pixel, 0 to leave it untraced and zero; NULL for all */
     const lm_progress *progress; /* may be NULL */
-} lm_shot;
+} lm_tracing;
 
 /* Each is a sum over some of a pixel's rays, divided by the number of all its rays. A ray that
  * meets nothing adds nothing. Start it zeroed, and free it even if rendering fails. */
@@ -30,7 +30,7 @@ typedef struct {
     lm_image without; /* the same rays, had the object not been there */
 } lm_layers;
 
-lm_status lm_render_layers(const lm_shot *shot, lm_layers *layers, lm_error *err) LM_CHECKED;
+lm_status lm_render_layers(const lm_tracing *tracing, lm_layers *layers, lm_error *err) LM_CHECKED;
 void lm_layers_free(lm_layers *layers);
 
 /* Puts the object into a linear RGB picture of the same size. Lost light is taken as a ratio, so a
