@@ -11,12 +11,16 @@
 /* All is borrowed, and in one frame. */
 typedef struct {
     const lm_scene *object;
-    /* What the photograph shows already. It blocks and bounces light. May be NULL. */
+    /* What the photograph shows already. It blocks and bounces light, but its hair does not. May be
+     * NULL. */
     const lm_scene *surroundings;
     const lm_environment *environment;
     lm_viewpoint viewpoint;
     int samples, threads;
     int bounces; /* the most surfaces that a path meets: 1 is direct light, and 0 no limit */
+    /* Otherwise a sharp highlight that a diffuse bounce finds is widened. That blurs caustics,
+     * which take thousands of samples to be more than sparks. */
+    bool sharp_caustics;
     uint64_t seed;
     const uint8_t *wanted;       /* a byte a pixel, 0 to leave it untraced and zero; NULL for all */
     const lm_progress *progress; /* may be NULL */

@@ -1,16 +1,20 @@
-/* A panorama as a distant light, whose directions are drawn by their share of its flux. Each texel
- * is an even patch. */
+/* A panorama as a distant light. Each texel is an even patch. Directions are drawn mostly from what
+ * is brighter than the mean, since a surface's own choices find the rest (Karlik and others' MIS
+ * compensation); but any can be drawn. */
 #ifndef LM_RELIGHT_TRACE_ENVIRONMENT_H
 #define LM_RELIGHT_TRACE_ENVIRONMENT_H
 
-#include "core/geometry.h"
+#include "core/colour.h"
 #include "core/image.h"
+#include "relight/trace/points.h"
 
 typedef struct {
     const lm_image *map; /* borrowed; RGB lat-long, finite and not negative */
     lm_mat3 to_map, from_map;
-    /* Running sums from 0: of luminance along each row, and of flux down the rows. */
-    double *columns, *rows;
+    /* Running sums of chances, from 0 to 1: along each row, and down the rows. */
+    float *columns, *rows;
+    float mean;  /* luminance; 1 for a black map */
+    float total; /* importance x solid angle */
 } lm_environment;
 
 /* `to_map` takes the scene's frame to the map's. Free the result even if this fails. */
@@ -18,15 +22,21 @@ lm_status lm_environment_create(const lm_image *map, lm_mat3 to_map, lm_environm
                                 lm_error *err) LM_CHECKED;
 void lm_environment_free(lm_environment *environment);
 
-/* The light from one direction in the scene's frame. */
-typedef struct {
-    lm_vec3 direction;
-    const float *radiance;
-    double density; /* with which it is drawn, per solid angle */
-} lm_arrival;
+/* The least importance, beside a texel's luminance over the mean, less one. */
+#define LM_LEAST_IMPORTANCE 0.05f
 
-lm_arrival lm_environment_at(const lm_environment *environment, lm_vec3 direction);
-/* From two numbers in [0, 1). */
-lm_arrival lm_environment_draw(const lm_environment *environment, const double drawn[2]);
+/* The light from one direction a lane, in the scene's frame. */
+typedef struct {
+    lm_batch3 direction, radiance;
+    float density[LM_BATCH]; /* with which it is drawn, per solid angle */
+} lm_arrivals;
+
+typedef struct {
+    /* Fills in the rest from the directions. */
+    void (*look_up)(const lm_environment *environment, lm_arrivals *arrivals);
+    /* From two numbers in [0, 1) a lane. */
+    void (*draw)(const lm_environment *environment, const lm_batch2 drawn, lm_arrivals *arrivals);
+} lm_environment_kernels;
+LM_DECLARE_KERNELS(lm_environment_kernels)
 
 #endif

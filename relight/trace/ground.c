@@ -17,19 +17,35 @@ typedef struct {
     beam *beams;
 } beam_set;
 
-/* Half are drawn by the light and half by the cosine, and the balance heuristic weighs them. */
+/* Up to a batch of a lattice's points, as directions drawn by the light or by the cosine. */
+static void draw_batch(const lm_ground *ground, const lm_environment *environment, bool by_cosine,
+                       const lm_lattice *lattice, int first, lm_arrivals *light) {
+    lm_batch2 numbers = {0};
+    for (int i = 0; i < LM_MIN(lattice->count - first, LM_BATCH); i++) {
+        double drawn[2];
+        lm_lattice_point(lattice, first + i, drawn);
+        for (int k = 0; k < 2; k++)
+            numbers[k][i] = (float)LM_MIN(drawn[k], 1 - 0x1p-24);
+        lm_batch3_set(light->direction, i, lm_draw_cosine(ground->normal, drawn));
+    }
+    if (by_cosine)
+        lm_environment_kernels_get()->look_up(environment, light);
+    else
+        lm_environment_kernels_get()->draw(environment, numbers, light);
+}
+
+/* Half are drawn each way, and the balance heuristic weighs them. */
 static void draw_set(const lm_ground *ground, const lm_environment *environment, int samples,
                      lm_random random, beam_set *set) {
     double total[3] = {0};
+    lm_arrivals light = {0};
     for (int way = 0; way < 2; way++) {
         lm_lattice lattice = lm_lattice_create(samples, &random);
         for (int i = 0; i < samples; i++) {
-            double drawn[2];
-            lm_lattice_point(&lattice, i, drawn);
-            lm_arrival light =
-                way ? lm_environment_at(environment, lm_draw_cosine(ground->normal, drawn))
-                    : lm_environment_draw(environment, drawn);
-            lm_vec3 d = light.direction;
+            int lane = i % LM_BATCH;
+            if (!lane)
+                draw_batch(ground, environment, way, &lattice, i, &light);
+            lm_vec3 d = lm_batch3_get(light.direction, lane);
             double cosine = lm_vec3_dot(d, ground->normal);
             if (cosine <= 0)
                 continue;
@@ -37,7 +53,7 @@ static void draw_set(const lm_ground *ground, const lm_environment *environment,
             *b = (beam){d, {1 / d.x, 1 / d.y, 1 / d.z}};
             for (int c = 0; c < 3; c++)
                 total[c] += b->share[c] =
-                    light.radiance[c] * cosine / (light.density + cosine / LM_PI);
+                    light.radiance[c][lane] * cosine / (light.density[lane] + cosine / LM_PI);
         }
     }
     for (int i = 0; i < set->count; i++)

@@ -10,6 +10,10 @@
 /* The sine of the angle by which light wraps past the terminator at a softness of 1. */
 #define LM_WRAP 0.3f
 
+/* A grazing ray is bent up to this sine off a smooth surface, or facets would show along the
+ * terminator. */
+#define LM_LIFT 0.12f
+
 typedef struct {
     lm_vec3 position;
     lm_vec3 view;   /* back along the ray */
@@ -18,18 +22,24 @@ typedef struct {
     float colour[3];
     float specular, roughness, softness;
     bool strand;
+    lm_vec3 flat; /* the triangle's own normal, on the viewer's side; zero on a strand */
 } lm_point;
 
 enum { LM_BATCH = 16 };
 
+/* Runs over the lanes whose bits are set. */
+#define LM_EACH_BIT(i, bits)                                                                       \
+    for (unsigned i##_left = (bits), (i); i##_left && ((i) = __builtin_ctz(i##_left), 1);          \
+         i##_left &= i##_left - 1)
+
 /* Vectors or colours, by component. */
-typedef float lm_batch3[3][LM_BATCH];
+typedef float lm_batch2[2][LM_BATCH], lm_batch3[3][LM_BATCH];
 
 /* Points as kernels want them. Zeroed ones are black. */
 typedef struct {
     lm_batch3 position, view, normal, smooth, diffuse;
     float specular[LM_BATCH], alpha_squared[LM_BATCH], wrap[LM_BATCH], strand[LM_BATCH];
-    float sheen[LM_BATCH]; /* about what the specular lobe reflects in all, towards the viewer */
+    float sheen[LM_BATCH]; /* what the specular lobe reflects in all, towards the viewer */
 } lm_points;
 
 static inline void lm_batch3_set(lm_batch3 batch, int lane, lm_vec3 v) {
@@ -55,6 +65,10 @@ typedef struct {
 typedef struct {
     void (*shade)(const lm_points *, const lm_incident *, lm_batch3);
     unsigned (*facing)(const lm_points *, const lm_batch3);
+    /* From two numbers in [0, 1) a point, a direction drawn roughly as that point scatters. */
+    void (*draw)(const lm_points *, const lm_batch2 drawn, lm_batch3 directions);
+    /* The density of that choice, per solid angle. */
+    void (*density)(const lm_points *, const lm_batch3 directions, float densities[LM_BATCH]);
 } lm_points_kernels;
 LM_DECLARE_KERNELS(lm_points_kernels)
 
@@ -73,8 +87,5 @@ static inline unsigned lm_points_facing(const lm_points *points, const lm_batch3
 void lm_frame_around(lm_vec3 axis, lm_vec3 *first, lm_vec3 *second);
 /* From two numbers in [0, 1), a direction drawn by its cosine with `normal`. */
 lm_vec3 lm_draw_cosine(lm_vec3 normal, const double drawn[2]);
-/* The same, roughly as `point` scatters; and the density of that choice per solid angle. */
-lm_vec3 lm_point_draw(const lm_point *point, const double drawn[2]);
-double lm_point_density(const lm_point *point, lm_vec3 direction);
 
 #endif

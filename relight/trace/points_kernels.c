@@ -1,16 +1,11 @@
-#include "core/vector.h"
-#include "relight/trace/points.h"
+#include "core/colour.h"
+#include "relight/trace/batch_vector.h"
 
 /* A vector's worth of points, and their light. */
 typedef struct {
     lm_vf3 normal, view, light;
     lm_vf diffuse[3], specular;
 } lanes;
-
-LM_INLINE lm_vf3 load(const lm_batch3 batch, int at) {
-    return (lm_vf3){lm_vf_load(batch[0] + at), lm_vf_load(batch[1] + at),
-                    lm_vf_load(batch[2] + at)};
-}
 
 LM_INLINE lm_vf at_least(lm_vf v, float low) {
     return lm_vf_max(v, lm_vf_all(low));
@@ -28,19 +23,30 @@ LM_INLINE lm_vf fresnel(const lanes *p) {
     return p->specular + (grazing - p->specular) * square * square * away;
 }
 
-/* GGX, with Smith's height-correlated masking. */
-LM_INLINE lm_vf highlight(const lanes *p, lm_vf alpha_squared) {
-    lm_vf3 n = p->normal,
-           half = {p->light.x + p->view.x, p->light.y + p->view.y, p->light.z + p->view.z};
+/* Pi x GGX's density of the facets that mirror the light to the viewer. */
+LM_INLINE lm_vf facets(const lanes *p, lm_vf alpha_squared) {
+    lm_vf3 half = lm_vf3_add(p->light, p->view);
     /* The cross product keeps the precision that one minus a squared cosine would lose. */
-    lm_vf3 off = {n.y * half.z - n.z * half.y, n.z * half.x - n.x * half.z,
-                  n.x * half.y - n.y * half.x};
+    lm_vf3 off = lm_vf3_cross(p->normal, half);
     lm_vf sine_squared = lm_vf3_dot(off, off) / at_least(lm_vf3_dot(half, half), 1e-12f);
     lm_vf spread = sine_squared + (1 - sine_squared) * alpha_squared;
-    lm_vf in = at_least(lm_vf3_dot(n, p->light), 0), out = at_least(lm_vf3_dot(n, p->view), 1e-3f);
-    lm_vf masking = in * lm_vf_sqrt(out * out * (1 - alpha_squared) + alpha_squared) +
-                    out * lm_vf_sqrt(in * in * (1 - alpha_squared) + alpha_squared);
-    return 0.5f * alpha_squared * in * fresnel(p) / at_least(spread * spread * masking, 1e-20f);
+    return alpha_squared / at_least(spread * spread, 1e-20f);
+}
+
+/* The area of those facets that a direction sees, and of those turned from it. */
+LM_INLINE lm_vf outline(lm_vf cosine, lm_vf alpha_squared) {
+    return lm_vf_sqrt(cosine * cosine * (1 - alpha_squared) + alpha_squared);
+}
+
+LM_INLINE lm_vf view_cosine(const lanes *p) {
+    return at_least(lm_vf3_dot(p->normal, p->view), 1e-3f);
+}
+
+/* GGX, with Smith's height-correlated masking. */
+LM_INLINE lm_vf highlight(const lanes *p, lm_vf alpha_squared) {
+    lm_vf in = at_least(lm_vf3_dot(p->normal, p->light), 0), out = view_cosine(p);
+    lm_vf masking = in * outline(out, alpha_squared) + out * outline(in, alpha_squared);
+    return 0.5f * in * fresnel(p) * facets(p, alpha_squared) / at_least(masking, 1e-20f);
 }
 
 /* The cosine with its corner rounded off over `wrap` each way, scaled to reflect no more in all. */
@@ -54,9 +60,11 @@ LM_INLINE void shade_surface(const lanes *p, const lm_points *points, int at, fl
     static const float reach[3] = {1, 0.55f, 0.4f};
     lm_vf wrap = lm_vf_load(points->wrap + at), cosine = lm_vf3_dot(p->normal, p->light);
     /* A bump that faces the light is still dark on the far side of the head. */
-    lm_vf level = lm_vf3_dot(load(points->smooth, at), p->light);
+    lm_vf level = lm_vf3_dot(lm_batch3_load(points->smooth, at), p->light);
     lm_vf lit = lm_vf_clamp(4 * (level + wrap) / at_least(cosine + wrap, 1e-6f), 0, 1);
-    lm_vf shine = highlight(p, lm_vf_load(points->alpha_squared + at) + 0.12f * radius * radius);
+    lm_vf shine = {0};
+    if (lm_vi_bits(p->specular > 0))
+        shine = highlight(p, lm_vf_load(points->alpha_squared + at) + 0.12f * radius * radius);
     for (int c = 0; c < 3; c++)
         out[c] = lit * (p->diffuse[c] * soft_cosine(cosine, wrap * reach[c]) + shine);
 }
@@ -85,7 +93,8 @@ LM_INLINE void shade_strand(const lanes *p, lm_vf out[3]) {
 
 static void shade(const lm_points *points, const lm_incident *light, lm_batch3 out) {
     for (int at = 0; at < LM_BATCH; at += LM_LANES) {
-        lanes p = {load(points->normal, at), load(points->view, at), load(light->direction, at),
+        lanes p = {lm_batch3_load(points->normal, at), lm_batch3_load(points->view, at),
+                   lm_batch3_load(light->direction, at),
                    .specular = lm_vf_load(points->specular + at)};
         for (int c = 0; c < 3; c++)
             p.diffuse[c] = lm_vf_load(points->diffuse[c] + at);
@@ -104,10 +113,79 @@ static void shade(const lm_points *points, const lm_incident *light, lm_batch3 o
 static unsigned facing(const lm_points *points, const lm_batch3 directions) {
     unsigned bits = 0;
     for (int at = 0; at < LM_BATCH; at += LM_LANES) {
-        lm_vf level = lm_vf3_dot(load(points->smooth, at), load(directions, at));
+        lm_vf level =
+            lm_vf3_dot(lm_batch3_load(points->smooth, at), lm_batch3_load(directions, at));
         bits |= lm_vi_bits(level >= -lm_vf_load(points->wrap + at)) << at;
     }
     return bits;
 }
 
-LM_DEFINE_KERNELS(lm_points_kernels) = {shade, facing};
+/* How often the specular lobe is drawn. */
+LM_INLINE lm_vf specular_odds(const lm_points *points, int at) {
+    lm_vf sheen = lm_vf_load(points->sheen + at);
+    lm_vf base = lm_vf3_dot(
+        lm_batch3_load(points->diffuse, at),
+        (lm_vf3){lm_vf_all(LM_LUMA_RED), lm_vf_all(LM_LUMA_GREEN), lm_vf_all(LM_LUMA_BLUE)});
+    return sheen / at_least(sheen + base, 1e-12f);
+}
+
+/* The unit vector at this height along `axis`, and this many turns around it. The frame is that of
+ * Duff and others, which needs no branch. */
+LM_INLINE lm_vf3 around(lm_vf3 axis, lm_vf height, lm_vf turns) {
+    lm_vf radius = lm_vf_sqrt(at_least(1 - height * height, 0));
+    lm_vf x = radius * lm_vf_cosine(turns), y = radius * lm_vf_sine(turns);
+    lm_vf sign = lm_vf_select(axis.z < 0, lm_vf_all(-1), lm_vf_all(1));
+    lm_vf lean = x * axis.x + y * axis.y, along = height - lean / (1 + sign * axis.z);
+    return (lm_vf3){x + along * axis.x, y + along * axis.y, height * axis.z - sign * lean};
+}
+
+/* Scales the part of `v` that lies across `normal`. */
+LM_INLINE lm_vf3 squeeze(lm_vf3 v, lm_vf3 normal, lm_vf by) {
+    return lm_vf3_unit(
+        lm_vf3_add(lm_vf3_scale(v, by), lm_vf3_scale(normal, (1 - by) * lm_vf3_dot(v, normal))));
+}
+
+/* Off a facet that the viewer sees, by Dupuy and Benyoub's spherical caps. */
+LM_INLINE lm_vf3 draw_reflection(const lanes *p, lm_vf alpha, lm_vf share, lm_vf turns) {
+    lm_vf3 view = squeeze(p->view, p->normal, alpha);
+    lm_vf height = 1 - share * (1 + lm_vf3_dot(view, p->normal));
+    lm_vf3 facet = squeeze(lm_vf3_add(around(p->normal, height, turns), view), p->normal, alpha);
+    return lm_vf3_sub(lm_vf3_scale(facet, 2 * lm_vf3_dot(facet, p->view)), p->view);
+}
+
+static void draw(const lm_points *points, const lm_batch2 drawn, lm_batch3 directions) {
+    for (int at = 0; at < LM_BATCH; at += LM_LANES) {
+        lanes p = {lm_batch3_load(points->normal, at), lm_batch3_load(points->view, at)};
+        lm_vf share = lm_vf_load(drawn[0] + at), turns = lm_vf_load(drawn[1] + at) - 0.5f;
+        lm_vf odds = specular_odds(points, at);
+        lm_vf height = lm_vf_sqrt(lm_vf_clamp((1 - share) / at_least(1 - odds, 1e-12f), 0, 1));
+        height = lm_vf_select(lm_vf_load(points->strand + at) > 0, 1 - 2 * share, height);
+        lm_vf3 way = around(p.normal, height, turns);
+        lm_vi shiny = share < odds;
+        if (lm_vi_bits(shiny)) {
+            lm_vf alpha = lm_vf_sqrt(lm_vf_load(points->alpha_squared + at));
+            way = lm_vf3_select(
+                shiny, draw_reflection(&p, alpha, share / at_least(odds, 1e-12f), turns), way);
+        }
+        lm_batch3_store(directions, at, way);
+    }
+}
+
+static void density(const lm_points *points, const lm_batch3 directions,
+                    float densities[LM_BATCH]) {
+    for (int at = 0; at < LM_BATCH; at += LM_LANES) {
+        lanes p = {lm_batch3_load(points->normal, at), lm_batch3_load(points->view, at),
+                   lm_batch3_load(directions, at)};
+        lm_vf odds = specular_odds(points, at), mixed = at_least(lm_vf3_dot(p.normal, p.light), 0);
+        if (lm_vi_bits(odds > 0)) {
+            lm_vf alpha_squared = lm_vf_load(points->alpha_squared + at), out = view_cosine(&p);
+            mixed +=
+                odds *
+                (0.5f * facets(&p, alpha_squared) / (out + outline(out, alpha_squared)) - mixed);
+        }
+        mixed = lm_vf_select(lm_vf_load(points->strand + at) > 0, lm_vf_all(0.25f), mixed);
+        lm_vf_store(densities + at, mixed * (float)(1 / LM_PI));
+    }
+}
+
+LM_DEFINE_KERNELS(lm_points_kernels) = {shade, facing, draw, density};

@@ -1,6 +1,7 @@
 #include "relight/trace/scene.h"
 
 #include <embree3/rtcore.h>
+#include <string.h>
 
 #include "relight/trace/surface.h"
 
@@ -100,29 +101,32 @@ static bool intersect(RTCScene scene, struct RTCRayHit *query) {
     return true;
 }
 
-bool lm_scene_hit(const lm_scene *scene, lm_vec3 origin, lm_vec3 direction, lm_point *point) {
-    struct RTCRayHit query = {make_ray(origin, direction)};
-    bool surface = intersect(scene->surfaces, &query);
-    bool strand = scene->model->hair_count && intersect(scene->strands, &query);
-    if (!surface && !strand)
-        return false;
-    const struct RTCHit *hit = &query.hit;
-    *point = (lm_point){.position = lm_vec3_add(origin, lm_vec3_scale(direction, query.ray.tfar)),
+static inline void describe(const lm_scene *scene, bool strand, lm_vec3 origin, lm_vec3 direction,
+                            float distance, const struct RTCHit *hit, lm_point *point) {
+    *point = (lm_point){.position = lm_vec3_add(origin, lm_vec3_scale(direction, distance)),
                         .view = lm_vec3_scale(direction, -1)};
     if (strand)
         lm_strand_describe(&scene->model->hairs[hit->geomID], hit->primID, hit->u, point);
     else
         lm_surface_describe(&scene->model->surfaces[hit->geomID], hit->primID, hit->u, hit->v,
                             point);
+}
+
+bool lm_scene_hit(const lm_scene *scene, lm_vec3 origin, lm_vec3 direction, lm_point *point) {
+    struct RTCRayHit query = {make_ray(origin, direction)};
+    bool surface = intersect(scene->surfaces, &query);
+    bool strand = scene->model->hair_count && intersect(scene->strands, &query);
+    if (!surface && !strand)
+        return false;
+    describe(scene, strand, origin, direction, query.ray.tfar, &query.hit, point);
     return true;
 }
 
-/* A ray that leaves a surface starts a little above it. A grazing one is bent away from it, or its
- * facets would show along the terminator. */
+/* A ray that leaves a surface starts a little above it. */
 static inline void depart(float clearance, const float smooth[3], float origin[3],
                           float direction[3]) {
     float lacking =
-        0.12f - (direction[0] * smooth[0] + direction[1] * smooth[1] + direction[2] * smooth[2]);
+        LM_LIFT - (direction[0] * smooth[0] + direction[1] * smooth[1] + direction[2] * smooth[2]);
     lacking = (lacking + fabsf(lacking)) / 2;
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
@@ -141,27 +145,89 @@ bool lm_scene_bounce(const lm_scene *scene, const lm_point *from, lm_vec3 direct
                         lm_vec3_unit((lm_vec3){way[0], way[1], way[2]}), point);
 }
 
+/* Embree's form of a batch. */
+typedef struct {
+    struct RTCRayHit16 query;
+    _Alignas(struct RTCRay16) int valid[LM_BATCH];
+    struct RTCIntersectContext context;
+} packet;
+
+static void pack(const lm_rays *rays, unsigned asked, packet *p) {
+    struct RTCRay16 *ray = &p->query.ray;
+    float *const origin[] = {ray->org_x, ray->org_y, ray->org_z};
+    float *const direction[] = {ray->dir_x, ray->dir_y, ray->dir_z};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        memcpy(origin[k], rays->origin[k], sizeof ray->org_x);
+        memcpy(direction[k], rays->direction[k], sizeof ray->dir_x);
+    }
+    for (int i = 0; i < LM_BATCH; i++) {
+        ray->tnear[i] = ray->time[i] = 0, ray->tfar[i] = INFINITY, ray->mask[i] = ~0u;
+        p->query.hit.geomID[i] = RTC_INVALID_GEOMETRY_ID;
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < LM_BATCH; i++)
+        p->valid[i] = -(int)(asked >> i & 1);
+    rtcInitIntersectContext(&p->context);
+}
+
+unsigned lm_scene_trace(const lm_scene *scene, lm_scene_parts parts, lm_rays *rays,
+                        unsigned asked) {
+    if (!asked || (parts == LM_STRANDS && !scene->model->hair_count))
+        return 0;
+    packet p;
+    pack(rays, asked, &p);
+    memcpy(p.query.ray.tfar, rays->reach, sizeof rays->reach);
+    rtcIntersect16(p.valid, parts == LM_STRANDS ? scene->strands : scene->surfaces, &p.context,
+                   &p.query);
+    const struct RTCHit16 *hit = &p.query.hit;
+    unsigned met = 0;
+#pragma GCC unroll 16
+    for (int i = 0; i < LM_BATCH; i++)
+        met |= (unsigned)(hit->geomID[i] != RTC_INVALID_GEOMETRY_ID) << i;
+    LM_EACH_BIT(i, met) {
+        rays->reach[i] = p.query.ray.tfar[i];
+        rays->within[0][i] = hit->u[i], rays->within[1][i] = hit->v[i];
+        rays->part[i] = hit->geomID[i], rays->piece[i] = hit->primID[i];
+    }
+    return met;
+}
+
+unsigned lm_scene_blocks(const lm_scene *scene, const lm_rays *rays, unsigned asked) {
+    if (!asked)
+        return 0;
+    packet p;
+    pack(rays, asked, &p);
+    rtcOccluded16(p.valid, scene->surfaces, &p.context, &p.query.ray);
+    unsigned blocked = 0;
+#pragma GCC unroll 16
+    for (int i = 0; i < LM_BATCH; i++)
+        blocked |= (unsigned)(p.query.ray.tfar[i] < 0) << i;
+    return blocked;
+}
+
+void lm_scene_describe(const lm_scene *scene, lm_scene_parts parts, const lm_rays *rays, int lane,
+                       lm_point *point) {
+    struct RTCHit hit = {.u = rays->within[0][lane],
+                         .v = rays->within[1][lane],
+                         .primID = rays->piece[lane],
+                         .geomID = rays->part[lane]};
+    describe(scene, parts == LM_STRANDS, lm_batch3_get(rays->origin, lane),
+             lm_batch3_get(rays->direction, lane), rays->reach[lane], &hit, point);
+}
+
 unsigned lm_scene_see(const lm_scene *scene, const lm_batch3 positions, const lm_batch3 smooth,
                       const lm_batch3 directions, unsigned asked) {
     if (!asked)
         return 0;
-    struct RTCRay16 rays;
-    _Alignas(struct RTCRay16) int valid[LM_BATCH];
+    lm_rays rays;
     for (int i = 0; i < LM_BATCH; i++) {
         float start[3] = {positions[0][i], positions[1][i], positions[2][i]};
         float way[3] = {directions[0][i], directions[1][i], directions[2][i]};
         depart(scene->clearance, (float[]){smooth[0][i], smooth[1][i], smooth[2][i]}, start, way);
-        rays.org_x[i] = start[0], rays.org_y[i] = start[1], rays.org_z[i] = start[2];
-        rays.dir_x[i] = way[0], rays.dir_y[i] = way[1], rays.dir_z[i] = way[2];
-        rays.tnear[i] = rays.time[i] = 0, rays.tfar[i] = INFINITY, rays.mask[i] = ~0u;
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++)
+            rays.origin[k][i] = start[k], rays.direction[k][i] = way[k];
     }
-    for (int i = 0; i < LM_BATCH; i++)
-        valid[i] = -(int)(asked >> i & 1);
-    struct RTCIntersectContext context;
-    rtcInitIntersectContext(&context);
-    rtcOccluded16(valid, scene->surfaces, &context, &rays);
-    unsigned clear = 0;
-    for (int i = 0; i < LM_BATCH; i++)
-        clear |= (unsigned)(rays.tfar[i] > 0) << i;
-    return asked & clear;
+    return asked & ~lm_scene_blocks(scene, &rays, asked);
 }

@@ -17,6 +17,25 @@ typedef struct {
 lm_status lm_scene_create(const lm_model *model, lm_scene *scene, lm_error *err) LM_CHECKED;
 void lm_scene_free(lm_scene *scene);
 
+/* Rays, and what each has met. They start with a `reach` of infinity. */
+typedef struct {
+    lm_batch3 origin, direction;              /* unit vectors */
+    float reach[LM_BATCH];                    /* how far the nearest hit lies */
+    lm_batch2 within;                         /* where on its triangle or piece of strand */
+    uint32_t part[LM_BATCH], piece[LM_BATCH]; /* the surface or hair; its triangle or segment */
+} lm_rays;
+
+typedef enum { LM_SURFACES, LM_STRANDS } lm_scene_parts;
+
+/* Of the `asked` lanes, one bit each, those that meet something within their reach. Their hits are
+ * replaced. */
+unsigned lm_scene_trace(const lm_scene *scene, lm_scene_parts parts, lm_rays *rays, unsigned asked);
+/* The same, of surfaces, at any distance, and without finding where. */
+unsigned lm_scene_blocks(const lm_scene *scene, const lm_rays *rays, unsigned asked);
+/* What lm_scene_trace found in one lane. */
+void lm_scene_describe(const lm_scene *scene, lm_scene_parts parts, const lm_rays *rays, int lane,
+                       lm_point *point);
+
 /* The first surface or strand along a unit vector. */
 bool lm_scene_hit(const lm_scene *scene, lm_vec3 origin, lm_vec3 direction, lm_point *point);
 /* The same for a ray that leaves a surface; none goes through it. */

@@ -64,11 +64,10 @@ void lm_surface_describe(const lm_surface *surface, uint32_t triangle, float u, 
     lm_vec3 first = vector(surface->positions[corners[0]]);
     const lm_vec3 edges[2] = {lm_vec3_sub(vector(surface->positions[corners[1]]), first),
                               lm_vec3_sub(vector(surface->positions[corners[2]]), first)};
-    lm_vec3 flat = lm_vec3_cross(edges[0], edges[1]);
+    lm_vec3 flat = unit_or(lm_vec3_cross(edges[0], edges[1]), point->view);
     /* More exact than a distance along the ray. */
     point->position = lm_vec3_add(first, combine(edges[0], u, edges[1], v));
-    point->normal = point->smooth =
-        unit_or(interpolate(surface->normals, corners, u, v), unit_or(flat, point->view));
+    point->normal = point->smooth = unit_or(interpolate(surface->normals, corners, u, v), flat);
     for (int c = 0; c < 3; c++)
         point->colour[c] = material->colour[c];
     if (surface->colours)
@@ -84,7 +83,8 @@ void lm_surface_describe(const lm_surface *surface, uint32_t triangle, float u, 
     for (int c = 0; c < 3; c++)
         point->colour[c] = point->colour[c] > 0 ? LM_MIN(point->colour[c], 1) : 0;
     /* Both sides of a surface are the same, however its triangles are wound. */
-    if (lm_vec3_dot(flat, point->view) * lm_vec3_dot(flat, point->smooth) < 0) {
+    point->flat = lm_vec3_dot(flat, point->view) < 0 ? lm_vec3_scale(flat, -1) : flat;
+    if (lm_vec3_dot(point->flat, point->smooth) < 0) {
         point->normal = lm_vec3_scale(point->normal, -1);
         point->smooth = lm_vec3_scale(point->smooth, -1);
     }

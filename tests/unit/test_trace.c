@@ -192,17 +192,31 @@ TEST(drawn_directions_give_a_panoramas_flux) {
     LM_AUTO(lm_environment) environment = {0};
     CHECK_OK(lm_environment_create(&map, lm_mat3_pose(1, 0.4, 0.2), &environment, &err));
     lm_lattice lattice = lm_lattice_create(DRAWS, &random);
-    double flux[3], sum = 0;
-    for (int i = 0; i < DRAWS; i++) {
-        double drawn[2];
-        lm_lattice_point(&lattice, i, drawn);
-        lm_arrival arrival = lm_environment_draw(&environment, drawn);
-        assert_ptr_equal(arrival.radiance,
-                         lm_environment_at(&environment, arrival.direction).radiance);
-        sum += arrival.radiance[0] / arrival.density / DRAWS;
-    }
+    double flux[3];
     lm_sphere_flux(&map, flux);
-    CHECK_NEAR(sum / flux[0], 1, 0.01);
+    EACH_KERNEL_SET {
+        double sum = 0;
+        int strays = 0;
+        for (int first = 0; first < DRAWS; first += LM_BATCH) {
+            lm_batch2 numbers;
+            for (int i = 0; i < LM_BATCH; i++) {
+                double drawn[2];
+                lm_lattice_point(&lattice, first + i, drawn);
+                numbers[0][i] = (float)drawn[0], numbers[1][i] = (float)drawn[1];
+            }
+            lm_arrivals drawn, found;
+            lm_environment_kernels_get()->draw(&environment, numbers, &drawn);
+            memcpy(found.direction, drawn.direction, sizeof found.direction);
+            lm_environment_kernels_get()->look_up(&environment, &found);
+            for (int i = 0; i < LM_BATCH; i++) {
+                strays += found.radiance[0][i] != drawn.radiance[0][i] ||
+                          found.density[i] != drawn.density[i];
+                sum += drawn.radiance[0][i] / drawn.density[i] / DRAWS;
+            }
+        }
+        CHECK(strays <= 2, "a drawn direction is not in its texel");
+        CHECK_NEAR(sum / flux[0], 1, 0.01);
+    }
 }
 
 TEST(two_lattices_are_independent) {
