@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "relight/face/builtin.h"
 #include "relight/face/model_file.h"
 #include "relight/stage/people/person.h"
 #include "relight/stage/people/shapes.h"
@@ -23,7 +24,8 @@ static void bring_to_metres(lm_face_model *model) {
 
 lm_status lm_face_model_open(const char *path, lm_face_model *model, lm_error *err) {
     *model = (lm_face_model){0};
-    LM_TRY(lm_face_model_read(path, model, err));
+    LM_TRY(!path || !strcmp(path, LM_FACE_BUILTIN) ? lm_face_model_builtin(model, err)
+                                                   : lm_face_model_read(path, model, err));
     bring_to_metres(model);
     if (model->mean_colour)
         return LM_OK;

@@ -30,6 +30,10 @@ static lm_vec3 paint(const void *subject, lm_vec3 p) {
     return lm_vec3_mix(iris, white, lm_ease(radius - IRIS_RADIUS, -0.3, 0.5));
 }
 
+lm_vec3 lm_eye_paint(lm_random random, lm_vec3 iris, lm_vec3 point) {
+    return paint(&(eye){{0}, iris, random}, point);
+}
+
 lm_status lm_add_eyes(const lm_face *face, lm_model *model, lm_error *err) {
     static const lm_vec3 irises[] = {
         {0.03, 0.014, 0.007}, {0.08, 0.042, 0.015}, {0.09, 0.115, 0.06}, {0.11, 0.17, 0.23}};

@@ -36,32 +36,44 @@ static lm_vec3 complexion(const lm_face *face, lm_vec3 p) {
     return lm_skin_albedo(melanin, blood);
 }
 
+double lm_skin_lip(const lm_face *face, lm_vec3 p) {
+    lm_edges lips = lm_face_lips(face, fabs(p.x));
+    return lm_ease(fabs(p.x) - face->mouth_width, 1.5, -1.5) *
+           lm_ease(p.y - lips.upper, 0.8, -0.8) * lm_ease(p.y - lips.lower, -1, 1.5);
+}
+
+double lm_skin_beard(lm_vec3 p) {
+    return lm_ease(p.y + 0.35 * LM_MIN(fabs(p.x), 45), -42, -56) * lm_ease(p.y, -135, -115);
+}
+
+double lm_skin_brow(const lm_face *face, lm_vec3 p) {
+    lm_edges brow = lm_face_brow(face, fabs(p.x));
+    return p.z < 0 ? 0
+                   : lm_ease(fabs(p.y - brow.middle) / (brow.upper - brow.middle + 0.01), 1.3, 0.3);
+}
+
 static lm_vec3 paint_mouth(const lm_face *face, lm_vec3 p, lm_vec3 colour) {
     double x = fabs(p.x), within = lm_ease(x - face->mouth_width, 1.5, -1.5);
     lm_edges lips = lm_face_lips(face, x);
-    double lip = within * lm_ease(p.y - lips.upper, 0.8, -0.8) * lm_ease(p.y - lips.lower, -1, 1.5);
+    double lip = lm_skin_lip(face, p);
     double lines = lm_mottle(face->person->random, (lm_vec3){p.x, p.y / 6, 0}, 1);
     colour = tint(colour, (lm_vec3){0.8, 0.5, 0.58}, lip * (0.9 + 0.15 * lines));
     colour =
         tint(colour, (lm_vec3){0.25, 0.14, 0.14}, within * lm_bump((p.y - lips.middle) / 0.9, 0));
-    double beard = lm_ease(p.y + 0.35 * LM_MIN(x, 45), -42, -56) * lm_ease(p.y, -135, -115);
     double shaven = lm_ease(face->person->ruggedness, 0.6, 1);
-    return tint(colour, (lm_vec3){0.7, 0.77, 0.84}, shaven * beard * (1 - lip));
+    return tint(colour, (lm_vec3){0.7, 0.77, 0.84}, shaven * lm_skin_beard(p) * (1 - lip));
 }
 
 static lm_vec3 paint_eye(const lm_face *face, lm_vec3 p, lm_vec3 colour) {
     double x = fabs(p.x), within = lm_ease(fabs(x - face->eye.x), 16, 12);
-    lm_edges lids = lm_face_lids(face, x), brow = lm_face_brow(face, x);
+    lm_edges lids = lm_face_lids(face, x);
     double outside = LM_MAX(p.y - lids.upper, lids.lower - p.y);
     colour = tint(colour, (lm_vec3){0.9, 0.6, 0.62}, within * lm_ease(outside, 1.6, 0));
     colour = tint(colour, (lm_vec3){0.16, 0.15, 0.15}, within * lm_bump(p.y - lids.upper - 0.3, 0));
-    double under_brow =
-        lm_ease(fabs(p.y - brow.middle) / (brow.upper - brow.middle + 0.01), 1.3, 0.3);
-    return tint(colour, (lm_vec3){0.74, 0.72, 0.72}, under_brow);
+    return tint(colour, (lm_vec3){0.74, 0.72, 0.72}, lm_skin_brow(face, p));
 }
 
-static lm_vec3 paint(const void *subject, lm_vec3 p) {
-    const lm_face *face = subject;
+lm_vec3 lm_skin_paint(const lm_face *face, lm_vec3 p) {
     lm_vec3 colour = complexion(face, p);
     if (p.z < 0)
         return colour;
@@ -71,6 +83,28 @@ static lm_vec3 paint(const void *subject, lm_vec3 p) {
     return paint_eye(face, p, paint_mouth(face, p, colour));
 }
 
+static lm_vec3 paint(const void *subject, lm_vec3 p) {
+    return lm_skin_paint(subject, p);
+}
+
+static const lm_material material = {
+    {1, 1, 1}, .specular = 0.028f, .roughness = 0.48f, .softness = 1};
+
+lm_status lm_add_ears(const lm_face *face, double coarseness, lm_model *model, lm_error *err) {
+    for (int side = -1; side <= 1; side += 2) {
+        double low = 78 * side - 16, high = low + 32;
+        lm_sculpt ear = {ear_distance,
+                         paint,
+                         face,
+                         {{low, low, high, high, coarseness},
+                          {-50, -50, 20, 20, 1.2 * coarseness},
+                          {-40, -40, 12, 12, 1.1 * coarseness}},
+                         material};
+        LM_TRY(lm_sculpt_mesh(&ear, model, err));
+    }
+    return LM_OK;
+}
+
 lm_status lm_add_skin(const lm_face *face, lm_model *model, lm_error *err) {
     /* The shirt hides where the lattice ends. */
     lm_sculpt skin = {
@@ -78,15 +112,7 @@ lm_status lm_add_skin(const lm_face *face, lm_model *model, lm_error *err) {
         paint,
         face,
         {{-105, -42, 42, 105, 1.15}, {-220, -76, 10, 120, 1}, {-110, 72, 112, 125, 1.3}},
-        {{1, 1, 1}, .specular = 0.028f, .roughness = 0.48f, .softness = 1}};
+        material};
     LM_TRY(lm_sculpt_mesh(&skin, model, err));
-    skin.distance = ear_distance;
-    skin.axes[1] = (lm_lattice_axis){-50, -50, 20, 20, 1.2};
-    skin.axes[2] = (lm_lattice_axis){-40, -40, 12, 12, 1.1};
-    for (int side = -1; side <= 1; side += 2) {
-        double low = 78 * side - 16, high = low + 32;
-        skin.axes[0] = (lm_lattice_axis){low, low, high, high, 1};
-        LM_TRY(lm_sculpt_mesh(&skin, model, err));
-    }
-    return LM_OK;
+    return lm_add_ears(face, 1, model, err);
 }
