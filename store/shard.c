@@ -19,6 +19,7 @@ enum {
     /* Small fields fill chunks of about a page, so reading one sample's stays cheap. */
     SMALL_CHUNK_BYTES = 4096,
     ATTRIBUTES_IN_HEADER = 64,
+    RESERVE_BYTES = 2 << 20,
     WRITE_BACK_BYTES = 4 << 20,
 };
 
@@ -213,18 +214,23 @@ static void start_write_back(lm_shard *shard) {
     shard->bytes_written_back = whole;
 }
 
-/* Most of a write's time goes into finding pages for it, so that is done here, outside HDF5's lock.
- * It changes no byte: zeros past the file's end are what HDF5 would find there, and the file must
- * grow to hold all that is appended. HDF5's own write reports any failure. */
+/* Most of a write's time goes into finding blocks and pages for it, so that is done here: outside
+ * HDF5's lock, and a huge page at a time while the shard looks set to fill one. It changes no byte:
+ * zeros past the file's end are what HDF5 would find there, and flush_file cuts off those left.
+ * HDF5's own write reports any failure. */
 static void reserve_pages(const lm_shard *shard) {
-    static uint8_t zeros[WRITE_BACK_BYTES];
+    static uint8_t zeros[RESERVE_BYTES];
+    const int64_t likely = shard->bytes_appended / (shard->appended + 1) * shard->samples;
     struct stat facts;
     if (fstat(shard->descriptor, &facts) != 0)
         return;
-    for (int64_t end = facts.st_size, written = 1; written > 0 && end < shard->bytes_appended;
-         end += written)
-        written = pwrite(shard->descriptor, zeros,
-                         LM_MIN(shard->bytes_appended - end, WRITE_BACK_BYTES), end);
+    for (int64_t end = facts.st_size; end < shard->bytes_appended;) {
+        const int64_t size = RESERVE_BYTES - end % RESERVE_BYTES;
+        if (end + size > likely || fallocate(shard->descriptor, 0, end, size) != 0 ||
+            pwrite(shard->descriptor, zeros, size, end) != size)
+            return;
+        end += size;
+    }
 }
 
 lm_status lm_shard_append(lm_shard *shard, const lm_packed *packed, lm_error *err) {
@@ -251,8 +257,11 @@ lm_status lm_shard_append(lm_shard *shard, const lm_packed *packed, lm_error *er
 /* HDF5 recovers from a failed flush, but not from a failed close. */
 static lm_status flush_file(const lm_shard *shard, lm_error *err) {
     LM_H5_LOCK;
+    hsize_t size;
     LM_H5_TRY(H5Fflush(shard->file, H5F_SCOPE_LOCAL), err);
-    return LM_OK;
+    LM_H5_TRY(H5Fget_filesize(shard->file, &size), err);
+    return ftruncate(shard->descriptor, (off_t)size) ? LM_FAIL_ERRNO(err, "setting its length")
+                                                     : LM_OK;
 }
 
 /* Sends what HDF5 has yet to write to memory, so that an unwanted file closes even on a full disk.
