@@ -86,8 +86,8 @@ lm_viewpoint lm_probe_viewpoint(const lm_probe *probe, const lm_probe_view *view
     for (int k = 0; k < 4; k++) {
         lm_vec3 corner = lm_mat3_apply(
             &inverse, (lm_vec3){half.x, k & 1 ? half.y : -half.y, k & 2 ? half.z : -half.z});
-        distance = fmax(distance,
-                        corner.z + fmax(fabs(corner.x / edge.x), fabs(corner.y / edge.y)) / filled);
+        double fitting = corner.z + fmax(fabs(corner.x / edge.x), fabs(corner.y / edge.y)) / filled;
+        distance = LM_MAX(distance, fitting);
     }
     return (lm_viewpoint){camera, rotation,
                           lm_vec3_add(aim, lm_mat3_apply(&rotation, (lm_vec3){0, 0, distance}))};
