@@ -20,6 +20,21 @@ static struct {
     size_t count, capacity;
 } mentions;
 
+void lm_command_adopt(lm_option *options, const lm_option *more, size_t offset) {
+    while (options->name)
+        options++;
+    for (; more->name; more++, options++) {
+        *options = *more;
+        options->offset += offset;
+        /* A config's front_size is a command's --front-size. */
+        char *name = strchr(more->name, '_') ? strdup(more->name) : NULL;
+        for (char *c = name; c && (c = strchr(c, '_'));)
+            *c = '-';
+        if (name)
+            options->name = name;
+    }
+}
+
 static const char *value_name(const lm_option *option) {
     if (option->value_name)
         return option->value_name;

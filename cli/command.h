@@ -65,6 +65,10 @@ extern const lm_option lm_kernels_option;
      .value_name = "CONFIG", .positional = true, .required = true},                                \
         LM_SET_OPTION(owner)
 
+/* A command has one table. This adds the rows of another to its end, where it has room for them;
+ * their struct lies at `offset` in the arguments. Call it from a constructor. */
+void lm_command_adopt(lm_option *options, const lm_option *more, size_t offset);
+
 /* Fills zeroed `arguments` from the words after the command's name. */
 lm_status lm_command_parse(const lm_command *command, int count, char **words, void *arguments,
                            lm_error *err) LM_CHECKED;

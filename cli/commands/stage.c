@@ -62,15 +62,8 @@ static lm_option options[48] = {
     LM_THREADS_OPTION(arguments),
 };
 
-/* The looks have a table of their own, and a command has only one. */
 __attribute__((constructor)) static void add_looks_options(void) {
-    lm_option *row = options;
-    while (row->name)
-        row++;
-    for (const lm_option *look = lm_looks_options; look->name; look++, row++) {
-        *row = *look;
-        row->offset += offsetof(arguments, figure.looks);
-    }
+    lm_command_adopt(options, lm_looks_options, offsetof(arguments, figure.looks));
 }
 
 static lm_status place_cameras(const arguments *args, lm_stage *stage, lm_error *err) {

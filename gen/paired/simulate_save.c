@@ -1,0 +1,174 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "core/words.h"
+#include "formats/json.h"
+#include "formats/picture.h"
+#include "gen/paired/simulate_set.h"
+
+static const char *const REEL_NAMES[LM_REELS] = {"ego", "front", "matte"};
+
+enum { JPEG_QUALITY = 95, BATCH = 64 };
+
+/* A folder that is removed unless it has been renamed. */
+typedef struct {
+    char *path;
+    const lm_footage *footage;
+    lm_recording_format format;
+    int threads;
+    const lm_progress *progress;
+    int64_t done, total;
+} draft;
+
+static void draft_free(draft *d) {
+    if (d->path)
+        lm_folder_remove(d->path);
+    free(d->path);
+}
+
+static lm_status save_frame(const draft *d, lm_reel_kind kind, int frame, lm_error *err) {
+    const lm_reel *reel = &d->footage->reels[kind];
+    bool jpeg = d->format == LM_SAVE_JPEG && kind != LM_REEL_MATTE;
+    LM_AUTO_FREE char *path =
+        lm_format("%s/%s/%06d.%s", d->path, REEL_NAMES[kind], frame, jpeg ? "jpg" : "png");
+    LM_AUTO_FREE uint8_t *codes =
+        lm_alloc((size_t)reel->size.width * reel->size.height, reel->channels);
+    if (!path || !codes)
+        return LM_FAIL_MEMORY(err);
+    LM_TRY(d->footage->read(d->footage->context, kind, frame, codes, err));
+    LM_AUTO(lm_bytes) file = {0};
+    LM_TRY(jpeg ? lm_jpeg_encode(codes, reel->size, reel->channels, JPEG_QUALITY, &file, err)
+                : lm_png_encode(codes, reel->size, reel->channels, 8, &file, err));
+    return lm_file_create(path, &file, 1, err);
+}
+
+static lm_status save_frames(draft *d, lm_reel_kind kind, lm_error *err) {
+    const int frames = d->footage->reels[kind].frames, batch = BATCH * d->threads;
+    lm_status status = LM_OK;
+    for (int first = 0; first < frames && status == LM_OK; first += batch) {
+        const int end = LM_MIN(first + batch, frames);
+#pragma omp parallel for schedule(dynamic) num_threads(d->threads)
+        for (int frame = first; frame < end; frame++) {
+            lm_error why;
+            lm_status saved = save_frame(d, kind, frame, &why);
+            if (saved != LM_OK) {
+#pragma omp critical(lm_save_frames)
+                status = saved, *err = why;
+            }
+        }
+        d->done += end - first;
+        if (status == LM_OK && !lm_progress_step(d->progress, "frames", d->done, d->total))
+            return LM_FAIL(err, LM_STOPPED, "stopped; nothing was written");
+    }
+    return status;
+}
+
+/* Replaces a folder of frames by a video beside it. */
+static lm_status encode_video(const char *frames, double rate, lm_error *err) {
+    LM_AUTO(lm_words) words = {0};
+    LM_AUTO_FREE char *quoted = lm_alloc(2 * strlen(frames) + 1, 1), *said = NULL;
+    if (!quoted)
+        return LM_FAIL_MEMORY(err);
+    /* In a pattern of names, a percent sign is written twice. */
+    size_t length = 0;
+    for (const char *c = frames; *c; quoted[length++] = *c++)
+        if (*c == '%')
+            quoted[length++] = '%';
+    LM_TRY(lm_words_split("ffmpeg -nostdin -loglevel error -framerate", &words, err));
+    lm_words_add(&words, "%.9g", rate);
+    lm_words_add(&words, "-i");
+    lm_words_add(&words, "file:%.*s/%%06d.png", (int)length, quoted);
+    LM_TRY(lm_words_split("-c:v libx264 -crf 14 -preset veryfast -threads 1 -vf "
+                          "scale=out_color_matrix=bt709:flags=accurate_rnd -pix_fmt yuv420p "
+                          "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1",
+                          &words, err));
+    lm_words_add(&words, "file:%s.mp4", frames);
+    LM_TRY(lm_words_run(&words, &said, err));
+    lm_folder_remove(frames);
+    return LM_OK;
+}
+
+static lm_status save_reel(draft *d, lm_reel_kind kind, lm_error *err) {
+    const lm_simulation_settings *s = &((const lm_film_set *)d->footage->context)->settings;
+    LM_AUTO_FREE char *folder = lm_format("%s/%s", d->path, REEL_NAMES[kind]);
+    if (!folder)
+        return LM_FAIL_MEMORY(err);
+    LM_TRY(lm_folder_create(folder, err));
+    LM_TRY(save_frames(d, kind, err));
+    if (d->format != LM_SAVE_MP4)
+        return LM_OK;
+    return encode_video(folder, kind == LM_REEL_EGO ? s->ego.rate : s->front.rate, err);
+}
+
+static void print_landmarks(const draft *d, FILE *text) {
+    fputs("frame", text);
+    for (int i = 0; i < LM_FOOTAGE_LANDMARKS; i++)
+        fprintf(text, ",x%d,y%d", i, i);
+    for (int frame = 0; frame < d->footage->reels[LM_REEL_FRONT].frames; frame++) {
+        fprintf(text, "\n%d", frame);
+        for (int i = 0; i < LM_FOOTAGE_LANDMARKS; i++)
+            fprintf(text, ",%.3f,%.3f", d->footage->landmarks[frame][i][0],
+                    d->footage->landmarks[frame][i][1]);
+    }
+    fputc('\n', text);
+}
+
+static void print_description(const draft *d, FILE *text) {
+    const lm_simulation_settings *s = &((const lm_film_set *)d->footage->context)->settings;
+    const char *ending = d->format == LM_SAVE_MP4 ? ".mp4" : "";
+    fprintf(text, "ego: {file: ego%s, rate: %.9g}\nfront: {file: front%s, rate: %.9g, fov: %.9g}\n",
+            ending, s->ego.rate, ending, s->front.rate, s->front.fov);
+}
+
+static lm_status save_text(const draft *d, const char *name, void (*print)(const draft *, FILE *),
+                           lm_error *err) {
+    LM_AUTO_FREE char *path = lm_format("%s/%s", d->path, name), *bytes = NULL;
+    size_t size = 0;
+    FILE *text = path ? open_memstream(&bytes, &size) : NULL;
+    if (!text)
+        return LM_FAIL_MEMORY(err);
+    print(d, text);
+    return fclose(text) == 0 ? lm_file_write(path, bytes, size, err) : LM_FAIL_MEMORY(err);
+}
+
+static lm_status save_all(draft *d, lm_error *err) {
+    const lm_footage *footage = d->footage;
+    for (int kind = 0; kind < LM_REELS; kind++)
+        if (footage->reels[kind].frames)
+            LM_TRY(save_reel(d, kind, err));
+    LM_AUTO_FREE char *plate = lm_format("%s/plate.png", d->path);
+    LM_AUTO_FREE char *truth_path = lm_format("%s/truth.json", d->path);
+    json_auto_t *truth = lm_simulation_truth(footage);
+    if (!plate || !truth_path || !truth)
+        return LM_FAIL_MEMORY(err);
+    if (footage->plate)
+        LM_TRY(lm_picture_write_codes(plate, footage->plate, footage->reels[LM_REEL_FRONT].size, 3,
+                                      8, err));
+    LM_TRY(lm_json_write(truth_path, truth, err));
+    LM_TRY(save_text(d, "landmarks.csv", print_landmarks, err));
+    return save_text(d, "recording.yaml", print_description, err);
+}
+
+lm_status lm_simulation_save(const lm_footage *footage, const char *folder,
+                             lm_recording_format format, int threads, const lm_progress *progress,
+                             lm_error *err) {
+    if (lm_path_exists(folder))
+        return LM_FAIL(err, LM_BAD_USAGE, "%s already exists; name a new folder", folder);
+    LM_AUTO(draft) d = {NULL, footage, format, lm_cpu_threads(threads), progress};
+    for (const lm_reel *reel = footage->reels; reel < footage->reels + LM_REELS; reel++) {
+        if (format == LM_SAVE_MP4 && (reel->size.width % 2 || reel->size.height % 2))
+            return LM_FAIL(err, LM_BAD_USAGE, "an MP4 cannot be %dx%d; give even sides",
+                           reel->size.width, reel->size.height);
+        d.total += reel->frames;
+    }
+    int length = (int)strlen(folder);
+    while (length > 1 && folder[length - 1] == '/')
+        length--;
+    LM_AUTO_FREE char *bare = lm_format("%.*s", length, folder);
+    LM_AUTO_FREE char *above = bare ? lm_path_folder(bare) : NULL;
+    if (!above || !(d.path = lm_file_temporary_name(above, lm_path_name(bare))))
+        return LM_FAIL_MEMORY(err);
+    LM_TRY(lm_folder_create(d.path, err));
+    LM_TRY(save_all(&d, err));
+    return rename(d.path, bare) == 0 ? LM_OK : LM_FAIL_ERRNO(err, "%s: cannot create it", folder);
+}
