@@ -4,6 +4,7 @@
 
 #include "audit/diff.h"
 #include "core/geometry.h"
+#include "core/loop.h"
 
 typedef struct {
     int64_t id;
@@ -36,7 +37,6 @@ typedef struct {
     const lm_diff_request *request;
     side a, b;
     change changes[LM_MAX_FIELDS]; /* by the first corpus's fields */
-    size_t done;
 } job;
 
 static void job_free(job *j) {
@@ -161,32 +161,15 @@ static const place *partner(const job *j, size_t index) {
 
 /* The first corpus's list holds only the samples to compare. */
 static lm_status compare_all(job *j, lm_error *err) {
-    lm_status status = LM_OK;
+    lm_loop loop = {(int64_t)j->a.count, err, 16, j->request->progress, "samples"};
 #pragma omp parallel num_threads(lm_cpu_threads(j->request->threads))
     {
         LM_AUTO(cursor) a = {0}, b = {0};
-        bool going = true;
-#pragma omp for schedule(dynamic, 16)
-        for (size_t i = 0; i < j->a.count; i++) {
-            if (!going)
-                continue;
-            lm_error mine;
-            lm_status own =
-                compare_sample(j, (match){j->a.places[i], *partner(j, i)}, &a, &b, &mine);
-#pragma omp critical(lm_diff)
-            {
-                if (!own && !lm_progress_step(j->request->progress, "samples", (int64_t)++j->done,
-                                              (int64_t)j->a.count))
-                    own = LM_FAIL(&mine, LM_STOPPED, "stopped after %zu samples", j->done);
-                if (own && !status) {
-                    status = own;
-                    *err = mine;
-                }
-                going = !status;
-            }
-        }
+        for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);)
+            turn.status = compare_sample(
+                j, (match){j->a.places[turn.index], *partner(j, turn.index)}, &a, &b, &turn.err);
     }
-    return status;
+    return loop.status;
 }
 
 static json_t *splits_json(const lm_corpus_member *member) {

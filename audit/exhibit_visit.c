@@ -1,9 +1,9 @@
 /* Reads an exhibit's samples on all threads. */
-#include <stdatomic.h>
 
 #include "audit/exhibit.h"
 #include "audit/tree.h"
 #include "core/lights.h"
+#include "core/loop.h"
 #include "core/resize.h"
 #include "core/tone.h"
 
@@ -154,30 +154,13 @@ static lm_status visit_one(cursor *c, const lm_tour *tour, int64_t index, lm_err
 
 lm_status lm_exhibit_visit(const lm_exhibit *exhibit, const lm_tour *tour, lm_error *err) {
     int threads = lm_cpu_threads(exhibit->request->threads);
-    int64_t stretch = LM_CLAMP(tour->count / threads / 8, 1, LONGEST_STRETCH), done = 0;
-    _Atomic lm_status outcome = LM_OK;
-    _Atomic int64_t next = 0;
+    lm_loop loop = {tour->count, err, LM_CLAMP(tour->count / threads / 8, 1, LONGEST_STRETCH),
+                    exhibit->request->progress, tour->unit};
 #pragma omp parallel num_threads(threads)
     {
-        cursor c = {exhibit};
-        for (int64_t first; !outcome && (first = atomic_fetch_add(&next, stretch)) < tour->count;) {
-            int64_t end = LM_MIN(first + stretch, tour->count);
-            lm_error fault;
-            lm_status status = LM_OK;
-            for (int64_t i = first; i < end && !status && !outcome; i++)
-                status = visit_one(&c, tour, i, &fault);
-#pragma omp critical(lm_tour)
-            if (!outcome) {
-                done += end - first;
-                if (!status &&
-                    !lm_progress_step(exhibit->request->progress, tour->unit, done, tour->count))
-                    status = LM_FAIL(&fault, LM_STOPPED, "stopped; nothing was written");
-                if (status)
-                    *err = fault;
-                outcome = status;
-            }
-        }
-        cursor_free(&c);
+        LM_AUTO(cursor) c = {exhibit};
+        for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);)
+            turn.status = visit_one(&c, tour, turn.index, &turn.err);
     }
-    return outcome;
+    return loop.status;
 }

@@ -4,6 +4,7 @@
 
 #include "audit/page_shell.h"
 #include "audit/tree.h"
+#include "core/loop.h"
 #include "formats/codes.h"
 #include "matting/foreground.h"
 
@@ -97,26 +98,18 @@ static lm_status make_pictures(const char *folder, const lm_pseudo_label *label,
 
 static lm_status make_all(const char *folder, const lm_pseudo_labels *labels, int threads,
                           const lm_progress *progress, bool *shown, lm_error *err) {
-    lm_status status = LM_OK;
-    int64_t done = 0;
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-    for (size_t i = 0; i < labels->count; i++) {
-        if (__atomic_load_n(&status, __ATOMIC_RELAXED))
-            continue;
-        lm_error own;
-        lm_status made = make_pictures(folder, &labels->items[i], &own);
-        shown[i] = made == LM_OK;
-#pragma omp critical(review)
-        {
-            if (made == LM_BAD_DATA)
-                lm_progress_note(progress, "left out: %s", own.message);
-            if (!lm_progress_step(progress, "photographs", ++done, (int64_t)labels->count))
-                made = LM_FAIL(&own, LM_STOPPED, "stopped; run it again to go on");
-            if (made && made != LM_BAD_DATA)
-                *err = own, __atomic_store_n(&status, made, __ATOMIC_RELAXED);
+    lm_loop loop = {(int64_t)labels->count, err, 1, progress, "photographs"};
+#pragma omp parallel num_threads(threads)
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);) {
+        turn.status = make_pictures(folder, &labels->items[turn.index], &turn.err);
+        shown[turn.index] = turn.status == LM_OK;
+        if (turn.status == LM_BAD_DATA) {
+#pragma omp critical(lm_loop)
+            lm_progress_note(progress, "left out: %s", turn.err.message);
+            turn.status = LM_OK;
         }
     }
-    return status;
+    return loop.status;
 }
 
 static json_t *describe(const lm_pseudo_label *label, bool shown) {

@@ -6,6 +6,7 @@
 #include "audit/score_report.h"
 #include "audit/score_scenes.h"
 #include "core/geometry.h"
+#include "core/loop.h"
 #include "splits/source.h"
 
 /* A bootstrap over fewer gives intervals that are clearly too narrow. */
@@ -121,39 +122,22 @@ static int by_storage(const void *first, const void *second, void *context) {
 }
 
 static lm_status score_all(job *j, lm_error *err) {
-    size_t count = j->matches.count, next = 0, done = 0, failed_at = count;
+    size_t count = j->matches.count;
     LM_AUTO_FREE size_t *order = lm_alloc(count, sizeof *order);
     if (!order)
         return LM_FAIL_MEMORY(err);
     for (size_t i = 0; i < count; i++)
         order[i] = i;
     qsort_r(order, count, sizeof *order, by_storage, j);
-    lm_status status = LM_OK;
+    lm_loop loop = {(int64_t)count, err, 1, j->request->progress, "maps"};
 #pragma omp parallel num_threads(j->threads) if (count > 1)
     {
         LM_AUTO(lm_map_cursor) of_predicted = {0}, of_truth = {0};
         lm_map_cursor *cursors[] = {&of_predicted, &of_truth};
-        for (lm_error mine;;) {
-            size_t at;
-#pragma omp critical(lm_scoring)
-            at = status ? count : next++;
-            if (at >= count)
-                break;
-            lm_status own = score_match(j, order[at], cursors, &mine);
-#pragma omp critical(lm_scoring)
-            {
-                if (!own && !lm_progress_step(j->request->progress, "maps", (int64_t)++done,
-                                              (int64_t)count))
-                    own = LM_FAIL(&mine, LM_STOPPED, "stopped after %zu maps", done);
-                if (own && at < failed_at) {
-                    failed_at = at;
-                    status = own;
-                    *err = mine;
-                }
-            }
-        }
+        for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);)
+            turn.status = score_match(j, order[turn.index], cursors, &turn.err);
     }
-    return status;
+    return loop.status;
 }
 
 static lm_status open_sets(job *j, lm_error *err) {

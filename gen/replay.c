@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdatomic.h>
 #include <string.h>
 
 #include "core/cpu.h"
 #include "core/geometry.h"
+#include "core/loop.h"
 #include "store/output_folder.h"
 #include "store/reader.h"
 
@@ -23,7 +23,7 @@ typedef struct {
     const lm_replay_request *request;
     const lm_checked *corpus;
     lm_workshop workshop;
-    int64_t picks, done;
+    int64_t picks;
     batch *batches;
     size_t batch_count, capacity;
     lm_verdict *findings; /* of each batch, so that their order does not depend on the threads */
@@ -186,27 +186,17 @@ static lm_status run_batch(const replay *all, size_t index, lm_easel *easel, lm_
 
 static lm_status run_batches(replay *all, lm_error *err) {
     const lm_workshop_request *inputs = &all->request->inputs;
-    _Atomic lm_status status = LM_OK;
+    lm_loop loop = {(int64_t)all->batch_count, err, 1, inputs->progress, "samples replayed",
+                    .total = all->picks};
 #pragma omp parallel num_threads(lm_cpu_threads(inputs->threads))
     {
         LM_AUTO(lm_easel) easel = {0};
-        lm_error own;
-#pragma omp for schedule(dynamic)
-        for (size_t i = 0; i < all->batch_count; i++) {
-            lm_status result = status ? LM_OK : run_batch(all, i, &easel, &own);
-#pragma omp critical(lm_replay)
-            if (!status) {
-                all->done += all->batches[i].count;
-                if (!result &&
-                    !lm_progress_step(inputs->progress, "samples replayed", all->done, all->picks))
-                    result = LM_FAIL(&own, LM_STOPPED, "stopped while replaying");
-                if (result)
-                    *err = own;
-                status = result;
-            }
+        for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);) {
+            turn.status = run_batch(all, turn.index, &easel, &turn.err);
+            turn.units = all->batches[turn.index].count;
         }
     }
-    return status;
+    return loop.status;
 }
 
 static lm_status gather(const replay *all, lm_verdict *verdict, lm_error *err) {

@@ -1,10 +1,10 @@
 #include "gen/stream.h"
 
 #include <omp.h>
-#include <stdatomic.h>
 
 #include "core/cpu.h"
 #include "core/geometry.h"
+#include "core/loop.h"
 
 /* The plan's samples a source, which become its cards in a deck: a weight counts to 1 in this. */
 enum { COPIES = 64, MAX_POOL = 1 << 16, MAX_READERS = 1 << 20, MOST_PICKS = 1 << 12 };
@@ -184,21 +184,16 @@ static lm_status load(const lm_stream *stream, resident *source, lm_error *err) 
 }
 
 static lm_status serve(const lm_stream *stream, const serving *s, int threads, lm_error *err) {
-    _Atomic lm_status status = LM_OK;
+    lm_loop loads = {stream->order.pool, err}, lines = {s->line_count, err};
 #pragma omp parallel num_threads(threads)
-    for (int rendering = 0; rendering < 2; rendering++) {
-        int count = rendering ? s->line_count : stream->order.pool;
-#pragma omp for schedule(dynamic)
-        for (int i = 0; i < count; i++) {
-            lm_error why;
-            lm_status none = LM_OK, own = status      ? LM_OK
-                                          : rendering ? render_line(stream, &s->lines[i], &why)
-                                                      : load(stream, &stream->residents[i], &why);
-            if (own && atomic_compare_exchange_strong(&status, &none, own))
-                *err = why;
-        }
+    {
+        for (lm_turn turn = {0}; lm_loop_next(&loads, &turn);)
+            turn.status = load(stream, &stream->residents[turn.index], &turn.err);
+#pragma omp barrier
+        for (lm_turn turn = {0}; !loads.status && lm_loop_next(&lines, &turn);)
+            turn.status = render_line(stream, &s->lines[turn.index], &turn.err);
     }
-    return status;
+    return loads.status ? loads.status : lines.status;
 }
 
 lm_status lm_stream_read(lm_stream *stream, const lm_stream_reading *reading, lm_error *err) {

@@ -5,6 +5,7 @@
 
 #include "core/colour.h"
 #include "core/geometry.h"
+#include "core/loop.h"
 #include "core/resize.h"
 
 #define LEAST_SCALE 0.05
@@ -85,21 +86,17 @@ static void clip(const lm_image *image) {
 lm_status lm_ensemble_shot_scale(lm_ensemble_shot *shot, int threads, lm_error *err) {
     clip(&shot->layers[LM_LAYER_IMAGE]);
     clip(&shot->layers[LM_LAYER_PLATE]);
-    lm_status status = LM_OK;
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-    for (int i = 0; i < shot->views->scales.count * LM_LAYERS; i++) {
+    lm_loop loop = {(int64_t)shot->views->scales.count * LM_LAYERS, err};
+#pragma omp parallel num_threads(threads)
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);) {
+        const int64_t i = turn.index;
         const lm_image *layer = &shot->layers[i % LM_LAYERS];
         double scale = shot->views->scales.items[i / LM_LAYERS];
-        lm_error own;
-        lm_status resized = !layer->pixels || scale == 1
-                                ? LM_OK
-                                : lm_resize(layer, scale_size(size_of(layer), scale, scale),
-                                            &shot->scaled[i / LM_LAYERS][i % LM_LAYERS], &own);
-        if (resized)
-#pragma omp critical
-            status = resized, *err = own;
+        if (layer->pixels && scale != 1)
+            turn.status = lm_resize(layer, scale_size(size_of(layer), scale, scale),
+                                    &shot->scaled[i / LM_LAYERS][i % LM_LAYERS], &turn.err);
     }
-    return status;
+    return loop.status;
 }
 
 static void show_row(const lm_ensemble_shot *shot, const placement *p, lm_layer layer, int y,

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/loop.h"
 #include "formats/picture.h"
 #include "matting/ensemble_outside.h"
 
@@ -94,22 +95,19 @@ lm_status lm_view_batch_add(lm_view_batch *batch, const char *name, const lm_ens
         item->stem[i] = (char)(isascii(name[i]) && isalnum(name[i]) ? name[i] : '_');
     for (int layer = 0; layer < LM_LAYERS; layer++)
         item->layers |= shot->layers[layer].pixels ? layers & 1U << layer : 0;
-    lm_status status = LM_OK;
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-    for (int i = 0; i < batch->views * LM_LAYERS; i += 1 + shot->views->mirror) {
-        lm_error own;
+    const int step = 1 + shot->views->mirror;
+    lm_loop loop = {batch->views * LM_LAYERS / step, err};
+#pragma omp parallel num_threads(threads)
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);) {
+        const int i = (int)turn.index * step;
         lm_layer layer = i / batch->views;
-        lm_status written = item->layers >> layer & 1
-                                ? write_views(batch, shot, layer, i % batch->views, &own)
-                                : LM_OK;
-        if (written)
-#pragma omp critical
-            status = written, *err = own;
+        if (item->layers >> layer & 1)
+            turn.status = write_views(batch, shot, layer, i % batch->views, &turn.err);
     }
-    if (status == LM_SYSTEM)
+    if (loop.status == LM_SYSTEM)
         lm_error_append(err, "; give a smaller --batch, or set TMPDIR to a place with more room");
-    batch->count += !status;
-    return status;
+    batch->count += !loop.status;
+    return loop.status;
 }
 
 void lm_view_batch_free(lm_view_batch *batch) {

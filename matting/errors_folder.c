@@ -1,5 +1,6 @@
 #include "matting/errors_folder.h"
 
+#include "core/loop.h"
 #include "matting/ensemble_folder.h"
 #include "matting/namesakes.h"
 #include "matting/trimap.h"
@@ -69,29 +70,13 @@ static lm_status measure(match *m, lm_error *err) {
     return LM_OK;
 }
 
-/* Of several failures, the first in order is reported. */
 static lm_status measure_all(const lm_matte_scoring *scoring, match *matches, size_t count,
                              lm_error *err) {
-    lm_status status = LM_OK;
-    size_t failed = count, done = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(scoring->threads) if (count > 1)
-    for (size_t i = 0; i < count; i++) {
-        if (i > __atomic_load_n(&failed, __ATOMIC_RELAXED))
-            continue;
-        lm_error own;
-        lm_status result = measure(&matches[i], &own);
-#pragma omp critical(matte_scores)
-        {
-            if (!result &&
-                !lm_progress_step(scoring->progress, "mattes", (int64_t)++done, (int64_t)count))
-                result = LM_FAIL(&own, LM_STOPPED, "stopped");
-            if (result && i < failed) {
-                __atomic_store_n(&failed, i, __ATOMIC_RELAXED);
-                status = result, *err = own;
-            }
-        }
-    }
-    return status;
+    lm_loop loop = {(int64_t)count, err, 1, scoring->progress, "mattes"};
+#pragma omp parallel num_threads(scoring->threads) if (count > 1)
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);)
+        turn.status = measure(&matches[turn.index], &turn.err);
+    return loop.status;
 }
 
 static json_t *describe(const match *matches, size_t count, const lm_namesakes sides[3]) {

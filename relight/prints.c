@@ -1,8 +1,8 @@
 #include "relight/prints.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
+#include "core/loop.h"
 #include "core/tone.h"
 #include "formats/conversion.h"
 #include "relight/sweep.h"
@@ -49,16 +49,12 @@ typedef struct {
 typedef lm_status frame_job(const turntable *t, int frame, lm_error *err);
 
 static lm_status each_frame(const turntable *t, int count, frame_job *job, lm_error *err) {
-    _Atomic lm_status status = LM_OK;
-#pragma omp parallel for schedule(dynamic) num_threads(                                            \
-    lm_affordable_threads(t->sitting->sitter->view->size, 0, t->sitting->sitter->threads))
-    for (int frame = t->first; frame < t->first + count; frame++) {
-        lm_error why;
-        lm_status mine = status ? LM_OK : job(t, frame, &why), none = LM_OK;
-        if (mine && atomic_compare_exchange_strong(&status, &none, mine))
-            *err = why;
-    }
-    return status;
+    const lm_sitter *sitter = t->sitting->sitter;
+    lm_loop loop = {count, err};
+#pragma omp parallel num_threads(lm_affordable_threads(sitter->view->size, 0, sitter->threads))
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);)
+        turn.status = job(t, t->first + (int)turn.index, &turn.err);
+    return loop.status;
 }
 
 static double turn_of(const turntable *t, int frame) {

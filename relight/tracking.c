@@ -1,5 +1,6 @@
 #include "relight/tracking.h"
 
+#include "core/loop.h"
 #include "relight/sweep.h"
 
 typedef struct {
@@ -46,20 +47,14 @@ static void fit_frame(search *s, int frame, const lm_flow_pyramid *pyramid) {
 
 static lm_status visit_frames(search *s, void (*visit)(search *, int, const lm_flow_pyramid *),
                               int threads, lm_error *err) {
-    lm_status status = LM_OK;
-#pragma omp parallel for ordered schedule(dynamic)                                                 \
-    num_threads(lm_affordable_threads(s->pictures->size, 0, threads))
-    for (int frame = 0; frame < s->tracking->count; frame++) {
+    lm_loop loop = {s->tracking->count, err};
+#pragma omp parallel num_threads(lm_affordable_threads(s->pictures->size, 0, threads))
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);) {
         LM_AUTO(lm_flow_pyramid) pyramid = {0};
-        lm_error why;
-        lm_status mine = read_frame(s, frame, &pyramid, &why);
-        if (mine == LM_OK)
-            visit(s, frame, &pyramid);
-#pragma omp ordered
-        if (mine != LM_OK && status == LM_OK)
-            status = mine, *err = why;
+        if (!(turn.status = read_frame(s, (int)turn.index, &pyramid, &turn.err)))
+            visit(s, (int)turn.index, &pyramid);
     }
-    return status;
+    return loop.status;
 }
 
 static lm_status name_reference(const lm_camera_files *camera, lm_tracking *tracking,

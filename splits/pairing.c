@@ -1,8 +1,7 @@
 #include "splits/pairing.h"
 
-#include <stdatomic.h>
-
 #include "core/geometry.h"
+#include "core/loop.h"
 
 /* Fewer are done in a moment, and need no progress report. */
 enum { MANY = 2000 };
@@ -20,18 +19,18 @@ static void visit_tile(const lm_pairing *pairing, const lm_probe_turns *turns, i
 lm_status lm_pairing_run(const lm_pairing *pairing, const lm_scene_search *search, lm_error *err) {
     lm_probe_turns turns;
     lm_probe_turns_fill(&turns);
-    atomic_bool stopped = false;
-    int done = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(lm_cpu_threads(search->threads))
-    for (int end = pairing->count; end > 0; end -= LM_PROBE_TILE) {
-        if (stopped)
-            continue;
-        int count = LM_MIN(end, LM_PROBE_TILE);
+    lm_loop loop = {(pairing->count + LM_PROBE_TILE - 1) / LM_PROBE_TILE,
+                    err,
+                    1,
+                    pairing->count >= MANY ? search->progress : NULL,
+                    "panoramas compared",
+                    .total = pairing->count};
+#pragma omp parallel num_threads(lm_cpu_threads(search->threads))
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);) {
+        const int end = pairing->count - (int)turn.index * LM_PROBE_TILE,
+                  count = LM_MIN(end, LM_PROBE_TILE);
         visit_tile(pairing, &turns, end - count, count);
-#pragma omp critical(lm_pairing)
-        if (pairing->count >= MANY && !lm_progress_step(search->progress, "panoramas compared",
-                                                        done += count, pairing->count))
-            stopped = true;
+        turn.units = count;
     }
-    return stopped ? LM_FAIL(err, LM_STOPPED, "stopped while comparing the panoramas") : LM_OK;
+    return loop.status;
 }

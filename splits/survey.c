@@ -1,7 +1,6 @@
 #include "splits/survey.h"
 
-#include <stdatomic.h>
-
+#include "core/loop.h"
 #include "splits/inputs.h"
 #include "splits/source.h"
 
@@ -40,32 +39,19 @@ static lm_status judge(const lm_catalogue *catalogue, lm_source *source, char **
     return *reason ? LM_OK : LM_FAIL_MEMORY(err);
 }
 
-static lm_status step(const lm_catalogue *catalogue, int done, int total, lm_error *err) {
-    const char *sources = lm_medium_plural(catalogue->request.medium);
-    return lm_progress_step(catalogue->request.progress, sources, done, total)
-               ? LM_OK
-               : LM_FAIL(err, LM_STOPPED, "stopped while reading the %s", sources);
-}
-
 static lm_status run_jobs(lm_catalogue *catalogue, const job *jobs, int count, char **reasons,
                           lm_error *err) {
-    _Atomic lm_status outcome = step(catalogue, 0, count, err);
-    int done = 0, first = (int)(catalogue->request.lead * count);
-#pragma omp parallel for schedule(dynamic) num_threads(lm_cpu_threads(catalogue->request.threads))
-    for (int i = 0; i < count; i++) {
-        if (outcome)
-            continue;
-        lm_error fault;
-        int source = jobs[(first + i) % count].source;
-        lm_status status = judge(catalogue, &catalogue->sources[source], &reasons[source], &fault);
-#pragma omp critical(lm_survey)
-        if (!outcome) {
-            if (status)
-                *err = fault;
-            outcome = status ? status : step(catalogue, ++done, count, err);
-        }
+    const lm_catalogue_request *request = &catalogue->request;
+    lm_loop loop = {count, err, 1, request->progress, lm_medium_plural(request->medium)};
+    if (!lm_progress_step(loop.progress, loop.unit, 0, count))
+        return LM_FAIL(err, LM_STOPPED, "stopped before reading the %s", loop.unit);
+    const int first = (int)(request->lead * count);
+#pragma omp parallel num_threads(lm_cpu_threads(request->threads))
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);) {
+        int source = jobs[(first + turn.index) % count].source;
+        turn.status = judge(catalogue, &catalogue->sources[source], &reasons[source], &turn.err);
     }
-    return outcome;
+    return loop.status;
 }
 
 lm_status lm_survey(lm_catalogue *catalogue, char **reasons, lm_error *err) {

@@ -6,6 +6,7 @@
 
 #include "core/cpu.h"
 #include "core/geometry.h"
+#include "core/loop.h"
 
 static const lm_field MEMBER = {LM_MEMBER_FIELD,
                                 LM_INT32,
@@ -224,19 +225,14 @@ lm_status lm_dataset_read(lm_dataset *d, const lm_batch *batch, lm_error *err) {
     if (!requests)
         return LM_FAIL_MEMORY(err);
     LM_TRY(locate(d, batch, requests, err));
-    _Atomic lm_status failure = LM_OK;
-    _Atomic int64_t next = 0;
+    lm_loop loop = {batch->count, err};
 #pragma omp parallel num_threads(                                                                  \
     batch->count > 1 ? LM_MIN(lm_cpu_threads(batch->threads), batch->count) : 1)
     {
         lm_unpacker *unpacker = take_unpacker(d);
-        for (int64_t i; !failure && (i = next++) < batch->count;) {
-            lm_error cause;
-            lm_status status = read_sample(d, requests[i], batch->values, unpacker, &cause);
-            if (status && atomic_compare_exchange_strong(&failure, &(lm_status){LM_OK}, status))
-                *err = cause;
-        }
+        for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);)
+            turn.status = read_sample(d, requests[turn.index], batch->values, unpacker, &turn.err);
         keep_unpacker(d, unpacker);
     }
-    return failure;
+    return loop.status;
 }

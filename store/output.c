@@ -1,11 +1,11 @@
 /* Which shards a folder has, and adding the others. */
 #include "store/output.h"
 
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/loop.h"
 #include "formats/json.h"
 #include "store/output_folder.h"
 #include "store/rebuild.h"
@@ -105,23 +105,18 @@ static bool is_own(const lm_output *output, int shard) {
 
 static lm_status survey(lm_output *output, int64_t vouched, uint8_t *findings, lm_error *err) {
     const lm_output_request *request = &output->request;
-    atomic_bool stopped = false;
-    int done = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(request->threads)
-    for (int shard = 0; shard < request->plan->shards; shard++) {
-        if (stopped || !is_own(output, shard))
-            continue;
-        findings[shard] = survey_shard(output, shard, vouched);
-#pragma omp critical(lm_output_survey)
-        {
-            if (findings[shard] == DAMAGED)
-                lm_progress_note(request->progress, "%s is damaged, and must be made again",
-                                 shard_path(output, shard).text);
-            if (!lm_progress_step(request->progress, "shards checked", ++done, output->shards))
-                stopped = true;
-        }
+    lm_loop loop = {request->plan->shards,  err, 1, request->progress, "shards checked",
+                    .total = output->shards};
+#pragma omp parallel num_threads(request->threads)
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);) {
+        const int shard = (int)turn.index;
+        turn.units = is_own(output, shard);
+        if (turn.units && (findings[shard] = survey_shard(output, shard, vouched)) == DAMAGED)
+#pragma omp critical(lm_loop)
+            lm_progress_note(request->progress, "%s is damaged, and must be made again",
+                             shard_path(output, shard).text);
     }
-    return stopped ? LM_FAIL(err, LM_STOPPED, "stopped while checking the shards") : LM_OK;
+    return loop.status;
 }
 
 /* Fills the receipts from the manifest, or else from one that was withdrawn. */

@@ -1,10 +1,10 @@
 #include "store/verify.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <string.h>
 
 #include "core/cpu.h"
+#include "core/loop.h"
 #include "splits/fingerprint_file.h"
 #include "splits/roll.h"
 #include "store/corpus.h"
@@ -147,34 +147,28 @@ static bool check_shard(inquiry *all, int shard, lm_shard_report *report) {
 }
 
 static lm_status check_shards(inquiry *all, lm_error *err) {
-    int count = all->plan.shards, done = 0;
+    int count = all->plan.shards;
     all->sound = lm_alloc_zeroed(count, sizeof *all->sound);
     all->problems = lm_alloc_zeroed(count, sizeof(json_t *));
     if (!all->sound || !all->problems)
         return LM_FAIL_MEMORY(err);
-    _Atomic lm_status status = LM_OK;
-#pragma omp parallel for schedule(dynamic) num_threads(lm_cpu_threads(all->request->threads))
-    for (int shard = 0; shard < count; shard++) {
-        if (status)
-            continue;
+    lm_loop loop = {count, err, 1, all->request->progress, "shards checked"};
+#pragma omp parallel num_threads(lm_cpu_threads(all->request->threads))
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);) {
         LM_AUTO(lm_shard_report) report = {0};
-        bool judged = check_shard(all, shard, &report);
+        if (!check_shard(all, (int)turn.index, &report))
+            turn.status = LM_FAIL_MEMORY(&turn.err);
 #pragma omp critical(lm_verify)
-        {
-            if (all->sound[shard])
-                count_shard(all->verdict, &report);
-            if (!judged)
-                status = LM_FAIL_MEMORY(err);
-            else if (!lm_progress_step(all->request->progress, "shards checked", ++done, count))
-                status = LM_FAIL(err, LM_STOPPED, "stopped while checking the shards");
-        }
+        if (all->sound[turn.index])
+            count_shard(all->verdict, &report);
     }
-    for (int shard = 0; !status && shard < count; shard++) {
+    LM_TRY(loop.status);
+    for (int shard = 0; shard < count; shard++) {
         all->unsound += !all->sound[shard];
         if (!all->sound[shard] && json_array_extend(all->verdict->problems, all->problems[shard]))
             return LM_FAIL_MEMORY(err);
     }
-    return status;
+    return LM_OK;
 }
 
 static bool advise(const inquiry *all) {

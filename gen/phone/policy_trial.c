@@ -1,6 +1,7 @@
 #include "gen/phone/policy_trial.h"
 
 #include "core/colour.h"
+#include "core/loop.h"
 #include "core/sphere.h"
 
 /* One thread's memory. */
@@ -129,21 +130,15 @@ static lm_status score(lm_policy_trial *t, const lm_log_sequence *s, player *p, 
 typedef lm_status pass(lm_policy_trial *, const lm_log_sequence *, player *, lm_error *);
 
 static lm_status play_all(lm_policy_trial *t, pass *play, lm_error *err) {
-    lm_status status = LM_OK;
-
+    lm_loop loop = {(int64_t)t->log->count, err};
 #pragma omp parallel num_threads((int)LM_MIN((size_t)t->threads, t->log->count))
     {
         LM_AUTO(player) p = {0};
-        lm_error own;
-        lm_status mine = player_create(t, &p, &own);
-#pragma omp for schedule(dynamic)
-        for (size_t i = 0; i < t->log->count; i++)
-            mine = mine ? mine : play(t, &t->log->sequences[i], &p, &own);
-#pragma omp critical
-        if (mine && !status)
-            status = mine, *err = own;
+        for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);)
+            if (p.policies || !(turn.status = player_create(t, &p, &turn.err)))
+                turn.status = play(t, &t->log->sequences[turn.index], &p, &turn.err);
     }
-    return status;
+    return loop.status;
 }
 
 double lm_policy_trial_end(const lm_policy_trial *t, const lm_log_sequence *s, int index) {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/loop.h"
 #include "formats/exr_half.h"
 #include "formats/json.h"
 #include "formats/picture.h"
@@ -68,26 +69,12 @@ static lm_status save_lamp(const char *folder, const lm_capture *capture, int la
 
 static lm_status save_lamps(const lm_stage *stage, int camera, const char *folder,
                             const lm_capture *capture, const lm_progress *progress, lm_error *err) {
-    _Atomic lm_status status = LM_OK;
-    int done = camera * stage->lamp_count;
-#pragma omp parallel for schedule(dynamic) num_threads(lm_cpu_threads(stage->threads))
-    for (int lamp = 0; lamp < stage->lamp_count; lamp++) {
-        if (status != LM_OK)
-            continue;
-        lm_error own;
-        lm_status saved = save_lamp(folder, capture, lamp, &own);
-#pragma omp critical(lm_stage_progress)
-        {
-            if (!saved && !lm_progress_step(progress, "lights", ++done,
-                                            stage->camera_count * stage->lamp_count))
-                saved = LM_FAIL(&own, LM_STOPPED, "stopped, and nothing was written");
-            if (saved && status == LM_OK) {
-                *err = own;
-                status = saved;
-            }
-        }
-    }
-    return status;
+    const int64_t lamps = stage->lamp_count;
+    lm_loop loop = {lamps, err, 1, progress, "lights", camera * lamps, stage->camera_count * lamps};
+#pragma omp parallel num_threads(lm_cpu_threads(stage->threads))
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);)
+        turn.status = save_lamp(folder, capture, (int)turn.index, &turn.err);
+    return loop.status;
 }
 
 static lm_status save_camera(lm_stage *stage, int camera, const char *root,
