@@ -179,8 +179,8 @@ static lm_status load_reels(const lm_film_set *set, lm_footage *footage, lm_erro
     LM_TRY(lm_reel_at_rate(&reels[LM_REEL_EGO], worn, s->ego.rate, err));
     LM_TRY(lm_reel_at_rate(&reels[LM_REEL_FRONT], s->frames, s->front.rate, err));
     if (s->cutout == LM_SIMULATE_MATTE) {
-        reels[LM_REEL_MATTE] = (lm_reel){.size = s->front.size, .channels = 1};
-        return lm_reel_at_rate(&reels[LM_REEL_MATTE], s->frames, s->front.rate, err);
+        reels[LM_REEL_FRONT].channels = 4;
+        return LM_OK;
     }
     if (!(footage->plate = lm_alloc(lm_image_values(&set->plate), 1)))
         return LM_FAIL_MEMORY(err);

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "gen/paired/simulate_set.h"
 
 /* At full flash: what the room's brightness gains, and the flux of the lamp at the camera. */
@@ -35,21 +37,9 @@ static lm_camera enlarged(lm_camera camera, int times) {
     return camera;
 }
 
-static void write_matte(const lm_raster *raster, int times, uint8_t *codes) {
-    const int width = raster->size.width, all = times * times;
-    for (int y = 0; y < raster->size.height; y += times)
-        for (int x = 0; x < width; x += times) {
-            const lm_fragment *corner = raster->fragments + (size_t)y * width + x;
-            int covered = 0;
-            for (int down = 0; down < times; down++)
-                for (int across = 0; across < times; across++)
-                    covered += corner[down * width + across].triangle >= 0;
-            *codes++ = (uint8_t)((255 * covered + all / 2) / all);
-        }
-}
-
+/* Also gives the share of each pixel that the mesh covers, as a code. */
 static void lay_over(const lm_raster *raster, const lm_raster_mesh *mesh, const float *radiance,
-                     int times, lm_image *picture) {
+                     int times, lm_image *picture, uint8_t *matte) {
     const int width = raster->size.width;
     const float share = 1.0f / (float)(times * times);
     float *pixel = picture->pixels;
@@ -68,6 +58,7 @@ static void lay_over(const lm_raster *raster, const lm_raster_mesh *mesh, const 
                 }
             for (int c = 0; covered > 0 && c < 3; c++)
                 pixel[c] = pixel[c] * (1 - covered * share) + sum[c] * share;
+            *matte++ = (uint8_t)(255 * covered * share + 0.5f);
         }
 }
 
@@ -123,10 +114,6 @@ lm_status lm_film_frame(const void *context, lm_reel_kind reel, int frame, uint8
     LM_AUTO(lm_raster) raster = {0};
     lm_camera fine = enlarged(*camera, s->supersample);
     LM_TRY(lm_raster_draw(&raster, &mesh, &view, &fine, err));
-    if (reel == LM_REEL_MATTE) {
-        write_matte(&raster, s->supersample, codes);
-        return LM_OK;
-    }
 
     double time = lm_film_time(set, reel, frame);
     double flash = flash_share(set, time, worn ? s->ego.rate : s->front.rate);
@@ -139,10 +126,19 @@ lm_status lm_film_frame(const void *context, lm_reel_kind reel, int frame, uint8
 
     LM_AUTO(lm_image) picture = {0};
     LM_TRY(lm_image_create(&picture, camera->size.width, camera->size.height, 3, err));
+    LM_AUTO_FREE uint8_t *matte = lm_alloc(lm_image_area(&picture), 1);
+    if (!matte)
+        return LM_FAIL_MEMORY(err);
     draw_room(set, reel, &acting.turn, &view, (float)gain, &picture);
-    lay_over(&raster, &mesh, radiance[0], s->supersample, &picture);
+    lay_over(&raster, &mesh, radiance[0], s->supersample, &picture, matte);
     lm_camera_blank(camera, &picture);
     lm_random noise = lm_random_for(set->person, worn ? "ego noise" : "front noise");
     lm_film_develop(set, &picture, lm_random_at(noise, (uint64_t)frame), codes);
+    if (worn || s->cutout != LM_SIMULATE_MATTE)
+        return LM_OK;
+    for (size_t i = lm_image_area(&picture); i-- > 0;) {
+        const uint8_t pixel[4] = {codes[3 * i], codes[3 * i + 1], codes[3 * i + 2], matte[i]};
+        memcpy(codes + 4 * i, pixel, sizeof pixel);
+    }
     return LM_OK;
 }

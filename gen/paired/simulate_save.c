@@ -26,20 +26,37 @@ static void draft_free(draft *d) {
     free(d->path);
 }
 
-static lm_status save_frame(const draft *d, lm_reel_kind kind, int frame, lm_error *err) {
-    const lm_reel *reel = &d->footage->reels[kind];
-    bool jpeg = d->format == LM_SAVE_JPEG && kind != LM_REEL_MATTE;
+static lm_status save_picture(const draft *d, lm_reel_kind kind, int frame, const uint8_t *codes,
+                              lm_size size, lm_error *err) {
+    const int channels = kind == LM_REEL_MATTE ? 1 : 3;
+    const bool jpeg = d->format == LM_SAVE_JPEG && kind != LM_REEL_MATTE;
     LM_AUTO_FREE char *path =
         lm_format("%s/%s/%06d.%s", d->path, REEL_NAMES[kind], frame, jpeg ? "jpg" : "png");
-    LM_AUTO_FREE uint8_t *codes =
-        lm_alloc((size_t)reel->size.width * reel->size.height, reel->channels);
-    if (!path || !codes)
+    if (!path)
+        return LM_FAIL_MEMORY(err);
+    LM_AUTO(lm_bytes) file = {0};
+    LM_TRY(jpeg ? lm_jpeg_encode(codes, size, channels, JPEG_QUALITY, &file, err)
+                : lm_png_encode(codes, size, channels, 8, &file, err));
+    return lm_file_create(path, &file, 1, err);
+}
+
+/* Alpha goes to a reel of its own, as a camera's recording would have it. */
+static lm_status save_frame(const draft *d, lm_reel_kind kind, int frame, lm_error *err) {
+    const lm_reel *reel = &d->footage->reels[kind];
+    const size_t area = (size_t)reel->size.width * reel->size.height;
+    LM_AUTO_FREE uint8_t *codes = lm_alloc(area, 4 + 1);
+    if (!codes)
         return LM_FAIL_MEMORY(err);
     LM_TRY(d->footage->read(d->footage->context, kind, frame, codes, err));
-    LM_AUTO(lm_bytes) file = {0};
-    LM_TRY(jpeg ? lm_jpeg_encode(codes, reel->size, reel->channels, JPEG_QUALITY, &file, err)
-                : lm_png_encode(codes, reel->size, reel->channels, 8, &file, err));
-    return lm_file_create(path, &file, 1, err);
+    if (reel->channels == 4) {
+        uint8_t *matte = codes + 4 * area;
+        for (size_t i = 0; i < area; i++) {
+            matte[i] = codes[4 * i + 3];
+            memmove(codes + 3 * i, codes + 4 * i, 3);
+        }
+        LM_TRY(save_picture(d, LM_REEL_MATTE, frame, matte, reel->size, err));
+    }
+    return save_picture(d, kind, frame, codes, reel->size, err);
 }
 
 static lm_status save_frames(draft *d, lm_reel_kind kind, lm_error *err) {
@@ -88,16 +105,20 @@ static lm_status encode_video(const char *frames, double rate, lm_error *err) {
     return LM_OK;
 }
 
-static lm_status save_reel(draft *d, lm_reel_kind kind, lm_error *err) {
+static lm_status save_reels(draft *d, lm_error *err) {
     const lm_simulation_settings *s = &((const lm_film_set *)d->footage->context)->settings;
-    LM_AUTO_FREE char *folder = lm_format("%s/%s", d->path, REEL_NAMES[kind]);
-    if (!folder)
-        return LM_FAIL_MEMORY(err);
-    LM_TRY(lm_folder_create(folder, err));
-    LM_TRY(save_frames(d, kind, err));
-    if (d->format != LM_SAVE_MP4)
-        return LM_OK;
-    return encode_video(folder, kind == LM_REEL_EGO ? s->ego.rate : s->front.rate, err);
+    const int count = s->cutout == LM_SIMULATE_MATTE ? LM_REELS : LM_REEL_MATTE;
+    LM_AUTO(lm_words) folders = {0};
+    for (int kind = 0; kind < count; kind++) {
+        lm_words_add(&folders, "%s/%s", d->path, REEL_NAMES[kind]);
+        LM_TRY(folders.failed ? LM_FAIL_MEMORY(err) : lm_folder_create(folders.items[kind], err));
+    }
+    LM_TRY(save_frames(d, LM_REEL_EGO, err));
+    LM_TRY(save_frames(d, LM_REEL_FRONT, err));
+    for (int kind = 0; kind < count && d->format == LM_SAVE_MP4; kind++)
+        LM_TRY(encode_video(folders.items[kind], kind == LM_REEL_EGO ? s->ego.rate : s->front.rate,
+                            err));
+    return LM_OK;
 }
 
 static void print_landmarks(const draft *d, FILE *text) {
@@ -133,9 +154,7 @@ static lm_status save_text(const draft *d, const char *name, void (*print)(const
 
 static lm_status save_all(draft *d, lm_error *err) {
     const lm_footage *footage = d->footage;
-    for (int kind = 0; kind < LM_REELS; kind++)
-        if (footage->reels[kind].frames)
-            LM_TRY(save_reel(d, kind, err));
+    LM_TRY(save_reels(d, err));
     LM_AUTO_FREE char *plate = lm_format("%s/plate.png", d->path);
     LM_AUTO_FREE char *truth_path = lm_format("%s/truth.json", d->path);
     json_auto_t *truth = lm_simulation_truth(footage);
