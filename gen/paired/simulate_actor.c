@@ -70,6 +70,45 @@ static void add_torso(lm_actor *actor, lm_random person, double chin) {
         }
 }
 
+static bool faces(const lm_raster_mesh *mesh, int triangle, lm_vec3 eye) {
+    const uint32_t *corners = mesh->triangles[triangle];
+    lm_vec3 a = lm_vec3_load(mesh->positions[corners[0]]);
+    lm_vec3 normal = lm_vec3_cross(lm_vec3_sub(lm_vec3_load(mesh->positions[corners[1]]), a),
+                                   lm_vec3_sub(lm_vec3_load(mesh->positions[corners[2]]), a));
+    return lm_vec3_dot(normal, lm_vec3_sub(eye, a)) > 0;
+}
+
+/* Looks into the open mouth. A few backs always show, where the skin folds. */
+static lm_status find_hollows(lm_actor *actor, lm_error *err) {
+    enum { SIDE = 128, FEW = SIDE * SIDE / 500 };
+    const lm_vec3 eye = {0, -0.03, 0.5};
+    lm_raster_mesh mesh = actor->rest;
+    LM_AUTO_FREE float(*positions)[3] = lm_alloc(mesh.vertex_count, sizeof *positions);
+    if (!positions)
+        return LM_FAIL_MEMORY(err);
+    lm_head_pose view = {lm_mat3_diagonal(1, 1, 1), lm_vec3_scale(eye, -1)};
+    lm_actor_move(actor, &(lm_acting){{[LM_ACT_JAW] = 0.75}, view.rotation}, positions);
+    mesh.positions = positions;
+    lm_camera camera = lm_camera_pinhole((lm_size){SIDE, SIDE}, 22 * LM_DEGREE, LM_LONG_SIDE);
+    LM_AUTO(lm_raster) raster = {0};
+    LM_TRY(lm_raster_draw(&raster, &mesh, &view, &camera, err));
+    int backs = 0;
+    for (int i = 0; i < SIDE * SIDE; i++)
+        backs +=
+            raster.fragments[i].triangle >= 0 && !faces(&mesh, raster.fragments[i].triangle, eye);
+    actor->hollow = backs > FEW;
+    return LM_OK;
+}
+
+void lm_actor_cull(const lm_actor *actor, lm_vec3 eye, lm_raster_mesh *moved, uint32_t (*kept)[3]) {
+    int count = 0;
+    for (int i = 0; i < moved->triangle_count; i++) {
+        memcpy(kept[count], moved->triangles[i], sizeof *kept);
+        count += actor->hollow || faces(moved, i, eye);
+    }
+    moved->triangles = kept, moved->triangle_count = count;
+}
+
 lm_status lm_actor_create(const lm_face_model *model, lm_random person, lm_actor *actor,
                           lm_error *err) {
     size_t vertices = (size_t)model->vertex_count + (size_t)RINGS * AROUND;
@@ -101,6 +140,7 @@ lm_status lm_actor_create(const lm_face_model *model, lm_random person, lm_actor
     for (int i = 0; i < model->landmark_count; i++)
         actor->held[model->landmarks[i]] = 0;
     add_torso(actor, person, chin.y);
+    LM_TRY(find_hollows(actor, err));
     return lm_actor_find_shadows(actor, err);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     const lm_face_model *model;
     int expressions[LM_ACTS]; /* in the model; -1 where it has none */
     lm_raster_mesh rest;      /* the model's vertices come first */
+    bool hollow;              /* its eyes or open mouth show the backs of triangles */
     float (*albedo)[3];
     float *held;  /* how far each vertex stays with the body when the head turns, 0 to 1 */
     float *open;  /* the share of an even light that reaches each vertex */
@@ -29,6 +30,8 @@ lm_head_pose lm_actor_pose(const lm_acting *acting, lm_vec3 seat);
 lm_vec3 lm_actor_landmark(const lm_actor *actor, const lm_acting *acting, int landmark);
 /* Fills a row for each vertex. */
 void lm_actor_move(const lm_actor *actor, const lm_acting *acting, float (*positions)[3]);
+/* Copies the triangles that `eye` may see to `kept`, and makes them the mesh's. */
+void lm_actor_cull(const lm_actor *actor, lm_vec3 eye, lm_raster_mesh *moved, uint32_t (*kept)[3]);
 
 /* Finds `open` and `lit`, for the mesh at rest. */
 lm_status lm_actor_find_shadows(lm_actor *actor, lm_error *err) LM_CHECKED;

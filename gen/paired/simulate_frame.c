@@ -107,13 +107,11 @@ lm_status lm_film_frame(const void *context, lm_reel_kind reel, int frame, uint8
 
     lm_raster_mesh mesh = set->actor.rest;
     LM_AUTO_FREE float(*positions)[3] = lm_alloc(mesh.vertex_count, 2 * sizeof *positions);
-    if (!positions)
+    LM_AUTO_FREE uint32_t(*kept)[3] = lm_alloc(mesh.triangle_count, sizeof *kept);
+    if (!positions || !kept)
         return LM_FAIL_MEMORY(err);
     float(*radiance)[3] = positions + mesh.vertex_count;
     lm_actor_move(&set->actor, &acting, mesh.positions = positions);
-    LM_AUTO(lm_raster) raster = {0};
-    lm_camera fine = enlarged(*camera, s->supersample);
-    LM_TRY(lm_raster_draw(&raster, &mesh, &view, &fine, err));
 
     double time = lm_film_time(set, reel, frame);
     double flash = flash_share(set, time, worn ? s->ego.rate : s->front.rate);
@@ -123,6 +121,10 @@ lm_status lm_film_frame(const void *context, lm_reel_kind reel, int frame, uint8
     lm_lights lights = lights_on(set, &to_head, gain, flash);
     lm_vec3 eye = lm_mat3_apply(&from_view, lm_vec3_scale(view.translation, -1));
     LM_TRY(lm_actor_shade(&set->actor, &mesh, &lights, eye, radiance, err));
+    lm_actor_cull(&set->actor, eye, &mesh, kept);
+    LM_AUTO(lm_raster) raster = {0};
+    lm_camera fine = enlarged(*camera, s->supersample);
+    LM_TRY(lm_raster_draw(&raster, &mesh, &view, &fine, err));
 
     LM_AUTO(lm_image) picture = {0};
     LM_TRY(lm_image_create(&picture, camera->size.width, camera->size.height, 3, err));
