@@ -59,6 +59,16 @@ static const struct aiTexture *find_embedded(const struct aiScene *scene, const 
     return NULL;
 }
 
+char *lm_mesh_companion(const char *folder, char *name) {
+    for (char *slash; (slash = strchr(name, '\\'));)
+        *slash = '/';
+    char *relative = lm_format("%s/%s", name[0] == '/' ? "" : folder, name);
+    if (!relative || lm_path_exists(relative))
+        return relative;
+    free(relative);
+    return lm_format("%s/%s", folder, lm_path_name(name));
+}
+
 /* `name` is as the material has it: embedded, or a path from any system. */
 static lm_status read_named(const mesh_file *file, char *name, const lm_read_options *reading,
                             lm_picture *picture, lm_error *err) {
@@ -70,13 +80,8 @@ static lm_status read_named(const mesh_file *file, char *name, const lm_read_opt
         memcpy(bytes.data, embedded->pcData, bytes.size);
         return lm_picture_decode(&bytes, file->path, reading, picture, err);
     }
-    for (char *slash; (slash = strchr(name, '\\'));)
-        *slash = '/';
-    LM_AUTO_FREE char *relative = lm_format("%s/%s", name[0] == '/' ? "" : file->folder, name);
-    LM_AUTO_FREE char *beside = lm_format("%s/%s", file->folder, lm_path_name(name));
-    if (!relative || !beside)
-        return LM_FAIL_MEMORY(err);
-    return lm_picture_read(lm_path_exists(relative) ? relative : beside, reading, picture, err);
+    LM_AUTO_FREE char *path = lm_mesh_companion(file->folder, name);
+    return path ? lm_picture_read(path, reading, picture, err) : LM_FAIL_MEMORY(err);
 }
 
 /* Scans often come as a bare mesh with its pictures beside it. */

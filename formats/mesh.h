@@ -44,4 +44,8 @@ typedef struct {
 lm_status lm_mesh_read(const char *path, const lm_mesh_options *options, lm_surface *surfaces,
                        int capacity, int *count, lm_error *err) LM_CHECKED;
 
+/* Where a file lies that a mesh in `folder` names, by a path from any system, whose backslashes it
+ * turns. To free(); or NULL. */
+char *lm_mesh_companion(const char *folder, char *name);
+
 #endif

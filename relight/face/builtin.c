@@ -54,6 +54,7 @@ static lm_status copy_mesh(lm_template *mesh, lm_face_model *model, lm_error *er
                              .landmark_count = LM_FACE_LANDMARKS,
                              .landmarks = lm_alloc(LM_FACE_LANDMARKS, sizeof *model->landmarks),
                              .face = lm_alloc(mesh->vertex_count, sizeof *model->face),
+                             .spread = 1,
                              .unit = LM_MILLIMETRE};
     mesh->triangles = NULL;
     if (!model->mean || !model->mean_colour || !model->expression_names || !model->landmarks ||

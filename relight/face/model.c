@@ -14,11 +14,11 @@ static void bring_to_metres(lm_face_model *model) {
         lm_vec3_store(lm_vec3_scale(p, model->unit), model->mean[i]);
     }
     for (int k = 0; k < model->identity.count; k++)
-        model->identity.deviations[k] *= (float)model->unit;
+        model->identity.deviations[k] *= (float)(model->unit * model->spread);
     for (size_t i = 0; i < (size_t)model->expression.count * model->vertex_count; i++)
         for (int c = 0; c < 3; c++)
             model->expression.vectors[i][c] *= (float)model->unit;
-    model->unit = 1;
+    model->unit = model->spread = 1;
     model->origin = (lm_vec3){0};
 }
 

@@ -49,6 +49,7 @@ typedef struct {
     uint32_t *landmarks;
     int face_count; /* the skin from forehead to chin, in front of the ears, in rising order */
     uint32_t *face;
+    double spread;  /* multiplies identity's deviations; 1 in an open model */
     double unit;    /* metres in one of its units; 1 in an open model */
     lm_vec3 origin; /* of the head, in its units; 0 in an open model */
 } lm_face_model;

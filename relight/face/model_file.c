@@ -91,6 +91,7 @@ static lm_status write_file(lm_face_model model, const char *path, lm_error *err
     LM_H5_TRY(file, err);
     LM_TRY(lm_h5_write_integer(file, VERSION_NAME, LM_FACE_MODEL_VERSION, err));
     LM_TRY(write_values(file, "unit", H5T_NATIVE_DOUBLE, 1, (hsize_t[]){1}, &model.unit, err));
+    LM_TRY(write_values(file, "spread", H5T_NATIVE_DOUBLE, 1, (hsize_t[]){1}, &model.spread, err));
     LM_TRY(write_values(file, "origin", H5T_NATIVE_DOUBLE, 1, (hsize_t[]){3}, &model.origin, err));
     layout all = layout_of(&model);
     for (const array *a = all.items; a < all.items + ARRAYS; a++) {
@@ -204,8 +205,9 @@ static lm_status read_file(const char *path, lm_face_model *model, lm_error *err
     }
     if (!read_doubles(file, "unit", 1, &model->unit) || !(model->unit > 0) ||
         !read_doubles(file, "origin", 3, &model->origin) ||
-        !isfinite(model->unit + lm_vec3_length(model->origin)))
-        return LM_FAIL(err, LM_BAD_DATA, "its unit or origin is missing or damaged");
+        !read_doubles(file, "spread", 1, &model->spread) || !(model->spread > 0) ||
+        !isfinite(model->unit + model->spread + lm_vec3_length(model->origin)))
+        return LM_FAIL(err, LM_BAD_DATA, "its unit, origin or spread is missing or damaged");
     if (model->landmark_count % LM_FACE_LANDMARKS)
         return LM_FAIL(err, LM_BAD_DATA, "it has %d landmarks, not %d", model->landmark_count,
                        LM_FACE_LANDMARKS);
