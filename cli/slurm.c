@@ -104,10 +104,13 @@ static void compose(const lm_slurm *slurm, const lm_slurm_job *job, lm_words *wo
 }
 
 /* The last line is "ID" or "ID;CLUSTER"; a site's wrapper may print others before it. */
-static json_int_t job_id(char *answer) {
+static json_int_t job_id(char *answer, char **cluster) {
     json_int_t id = 0;
     for (char *line; (line = strsep(&answer, "\n"));)
-        id = *line ? strtoll(line, NULL, 10) : id;
+        if (*line) {
+            id = strtoll(line, &line, 10);
+            *cluster = *line == ';' ? line + 1 : NULL;
+        }
     return id;
 }
 
@@ -116,8 +119,9 @@ lm_status lm_slurm_send(const lm_slurm *slurm, const lm_slurm_job *job, json_t *
     LM_AUTO(lm_words) words = {0};
     compose(slurm, job, &words);
     json_int_t id = (json_int_t)json_array_size(jobs) + 1;
+    LM_AUTO_FREE char *answer = NULL;
+    char *cluster = NULL;
     if (!slurm->pretend) {
-        LM_AUTO_FREE char *answer = NULL;
         lm_status status = lm_words_run(&words, &answer, err);
         if (status == LM_SYSTEM)
             lm_error_append(err, "; run this on a login node of a Slurm cluster");
@@ -125,13 +129,14 @@ lm_status lm_slurm_send(const lm_slurm *slurm, const lm_slurm_job *job, json_t *
             lm_error_append(err, " on the %s job, for the reason above; see the options after --",
                             job->step);
         LM_TRY(status);
-        if ((id = job_id(answer)) <= 0)
+        if ((id = job_id(answer, &cluster)) <= 0)
             return LM_FAIL(err, LM_BAD_DATA,
                            "sbatch named no id for the %s job; see the options after --",
                            job->step);
     }
     LM_AUTO_FREE char *line = lm_words_line(&words), *text = line ? lm_source_text(line) : NULL;
-    json_t *sent = json_pack("{ss sI ss}", "step", job->step, "id", id, "command", text);
+    json_t *sent = json_pack("{ss sI ss* ss}", "step", job->step, "id", id, "cluster", cluster,
+                             "command", text);
     return json_array_append_new(jobs, sent) ? LM_FAIL_MEMORY(err) : LM_OK;
 }
 
@@ -151,9 +156,13 @@ void lm_slurm_cancel(const json_t *jobs) {
     LM_AUTO_FREE char *answer = NULL;
     lm_error fault;
     lm_words_add(&words, "scancel");
+    /* On this cluster the same numbers would be other jobs. */
+    const char *cluster = json_string_value(json_object_get(json_array_get(jobs, 0), "cluster"));
+    if (cluster)
+        lm_words_add(&words, "--clusters=%s", cluster);
     for (size_t i = 0; i < json_array_size(jobs); i++)
         lm_words_add(&words, "%lld", id_at(jobs, i));
-    if (words.count > 1 && lm_words_run(&words, &answer, &fault))
+    if (json_array_size(jobs) && lm_words_run(&words, &answer, &fault))
         fprintf(stderr, "note: job %lld may still be queued: %s\n", id_at(jobs, 0), fault.message);
 }
 

@@ -32,7 +32,7 @@ int lm_slurm_array_size(const lm_slurm *slurm);
 /* `wanted`, or the processors of the smallest node if they are fewer. */
 int lm_slurm_cpus(const lm_slurm *slurm, int wanted);
 
-/* Adds {step, id, command} to `jobs`. */
+/* Adds {step, id, command} to `jobs`, with `cluster` if sbatch names one. */
 lm_status lm_slurm_send(const lm_slurm *slurm, const lm_slurm_job *job, json_t *jobs,
                         lm_error *err) LM_CHECKED;
 /* The ids of `jobs` from `first` on, joined by `between`, to free(); or NULL. */

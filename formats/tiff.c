@@ -136,14 +136,15 @@ static lm_status read_blocks(lm_tiff_stream *stream, const description *d,
     return LM_OK;
 }
 
-static lm_status read_rendered(lm_tiff_stream *stream, int orientation,
-                               const lm_code_reader *reader, lm_image *image, lm_error *err) {
+static lm_status read_rendered(lm_tiff_stream *stream, const lm_code_reader *reader,
+                               lm_image *image, lm_error *err) {
     LM_AUTO_FREE uint32_t *codes = lm_alloc(lm_image_area(image), sizeof *codes);
     if (!codes)
         return LM_FAIL_MEMORY(err);
-    /* Asking for the file's own orientation leaves the rows as they are stored. */
+    /* libtiff knows only four of the eight orientations, so it is given none to apply. */
+    TIFFSetField(stream->tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
     if (!TIFFReadRGBAImageOriented(stream->tiff, (uint32_t)image->width, (uint32_t)image->height,
-                                   codes, orientation, true))
+                                   codes, ORIENTATION_TOPLEFT, true))
         return LM_FAIL_DAMAGED(err, stream->complaint);
     if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
         TIFFSwabArrayOfLong(codes, (tmsize_t)lm_image_area(image));
@@ -191,7 +192,7 @@ lm_status lm_tiff_decode(const lm_bytes *file, const lm_read_options *options, l
     LM_AUTO(lm_code_reader) reader = {0};
     LM_TRY(lm_code_reader_create(&reader, small ? 8 : 16, image->channels, &tags, &colour, err));
     picture->curve = is_float(&d) ? LM_CURVE_LINEAR : reader.curve;
-    LM_TRY(d.rendered ? read_rendered(&stream, orientation, &reader, image, err)
+    LM_TRY(d.rendered ? read_rendered(&stream, &reader, image, err)
                       : read_blocks(&stream, &d, &reader, image, err));
     if (stream.incomplete)
         return LM_FAIL_DAMAGED(err, stream.complaint);

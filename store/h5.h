@@ -3,6 +3,8 @@
 #ifndef LM_STORE_H5_H
 #define LM_STORE_H5_H
 
+/* HDF5 2 gives this name to a function with other arguments. */
+#define H5Dread_chunk_vers 1
 #include <hdf5.h>
 #include <jansson.h>
 

@@ -138,7 +138,7 @@ def test_a_refused_job_takes_the_others_back(skies, out, calls, monkeypatch):
     monkeypatch.setenv("REFUSE", "3")
     done = lightmill("submit", *request(skies, out), "--tasks", 6, status=1)
     assert "QOSMaxSubmitJobPerUserLimit" in done.stderr
-    assert calls()[-1] == ["scancel", "101", "102"]
+    assert calls()[-1] == ["scancel", "--clusters=big", "101", "102"]
     assert not out.exists()
 
 
