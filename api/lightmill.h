@@ -259,6 +259,41 @@ typedef struct {
 lightmill_status lightmill_bokeh(const lightmill_image *image, const lightmill_image *matte,
                                  const lightmill_lens *lens, lightmill_image *blurred);
 
+/* The options of `lightmill mesh`. Give the intrinsics or the fov. */
+typedef struct {
+    double intrinsics[4]; /* fx fy cx cy, in the depth's pixels; the first one's centre is at 1/2 */
+    double fov;           /* along the long side */
+    double depth_scale;   /* the value at 1 m; 0 is 1, but inverse depth needs it or the next two */
+    double near, far;     /* metres that the ends of a relative map's values stand for */
+    double max_depth, edge;       /* 0 for no limit; 0 for a share that suits the pixels' size */
+    const char *depth_kind;       /* NULL or "distance", "inverse" or "radial" */
+    const lightmill_image *image; /* RGB of any size; may be NULL */
+    int neighbours;               /* 0 keeps every point; the command takes 50 */
+    double deviations;            /* the command takes 2 */
+    bool fill_holes;
+    int threads;
+} lightmill_meshing;
+
+/* In metres and the camera's frame. Each array has three values a row, but `uvs` two. */
+typedef struct {
+    int point_count, triangle_count;
+    float *points, *normals, *uvs, *colours; /* `colours` is NULL without an image */
+    uint32_t *triangles;
+    lightmill_image depth; /* cleaned, in metres; each pixel above 0 is a point, in order */
+} lightmill_surface;
+
+lightmill_status lightmill_mesh(const lightmill_image *depth, const lightmill_meshing *how,
+                                lightmill_surface *surface);
+void lightmill_surface_free(lightmill_surface *surface);
+/* PLY, OBJ or PCD, by the extension. Only `points` is needed. */
+lightmill_status lightmill_surface_write(const char *path, const lightmill_surface *surface);
+/* The filter of `lightmill mesh`, on any `count` rows of x y z. Sets a flag for each. */
+lightmill_status lightmill_filter_outliers(const float *points, size_t count, int neighbours,
+                                           double deviations, int threads, bool *kept);
+/* `space` is NULL or "srgb", "linear" or "log". The albedo is linear, and is not clipped. */
+lightmill_status lightmill_retinex(const lightmill_image *image, double threshold,
+                                   const char *space, int threads, lightmill_image *albedo);
+
 /* What `lightmill matte plate --json` reports. */
 typedef struct {
     double gain[3], shift[2], roll, zoom, noise, subject, shadow;

@@ -2,27 +2,15 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "formats/conversion.h"
-
-static bool is_same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return other && (strcmp(path, other) == 0 || (stat(path, &a) == 0 && stat(other, &b) == 0 &&
-                                                  a.st_dev == b.st_dev && a.st_ino == b.st_ino));
-}
 
 static lm_status check_output(const lm_matte_files *files, const char *path, const char *other,
                               lm_error *err) {
     if (!path)
         return LM_OK;
-    bool taken = is_same_file(path, other);
-    for (int i = 0; i < LM_MOST_MATTE_INPUTS; i++)
-        taken |= is_same_file(path, files->paths[i]);
-    if (taken)
-        return LM_FAIL(err, LM_BAD_USAGE,
-                       "%s is named twice, and would be overwritten; give each output a new name",
-                       path);
+    LM_TRY(lm_path_check_output(path, &other, 1, err));
+    LM_TRY(lm_path_check_output(path, files->paths, LM_MOST_MATTE_INPUTS, err));
     return lm_picture_check_name(path, err);
 }
 

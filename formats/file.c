@@ -220,6 +220,22 @@ bool lm_path_is_folder(const char *path) {
     return folder;
 }
 
+static bool is_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return strcmp(path, other) == 0 || (stat(path, &a) == 0 && stat(other, &b) == 0 &&
+                                        a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
+lm_status lm_path_check_output(const char *path, const char *const *others, int count,
+                               lm_error *err) {
+    for (int i = 0; i < count; i++)
+        if (others[i] && is_same_file(path, others[i]))
+            return LM_FAIL(
+                err, LM_BAD_USAGE,
+                "%s is named twice, and would be overwritten; give each output a new name", path);
+    return LM_OK;
+}
+
 const char *lm_path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

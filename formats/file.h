@@ -49,6 +49,9 @@ lm_status lm_folder_create(const char *path, lm_error *err) LM_CHECKED;
 void lm_folder_remove(const char *path);
 bool lm_path_exists(const char *path);
 bool lm_path_is_folder(const char *path);
+/* Refuses, as bad usage, an output that is one of the other files, any of which may be NULL. */
+lm_status lm_path_check_output(const char *path, const char *const *others, int count,
+                               lm_error *err) LM_CHECKED;
 /* What follows the last slash. */
 const char *lm_path_name(const char *path);
 /* What precedes it, or ".", to free(); or NULL. */

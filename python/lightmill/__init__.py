@@ -3,6 +3,7 @@
 from ._library import version as __version__
 from .blur import bokeh
 from .corpus import Corpus
+from .depths import Surface, filter_outliers, mesh, retinex
 from .ensembles import matte_ensemble
 from .errors import DataError, Error, ResourceError, UsageError
 from .fields import Batch, Field, Sample
@@ -35,6 +36,7 @@ __all__ = [
     "Sample",
     "Sampler",
     "Stream",
+    "Surface",
     "TrimapMatte",
     "UsageError",
     "__version__",
@@ -44,15 +46,18 @@ __all__ = [
     "compare_policies",
     "convert",
     "crop",
+    "filter_outliers",
     "lights",
     "matte_ensemble",
     "matte_layers",
     "matte_plate",
     "matte_score",
     "matte_trimap",
+    "mesh",
     "psnr",
     "read_image",
     "relight",
+    "retinex",
     "score",
     "sphere_errors",
     "ssim",
