@@ -10,6 +10,7 @@ os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
 import blur
 import clusters
 import ensembles
+import insertion
 import lighting
 import matting
 import photos
@@ -51,6 +52,7 @@ PARTS = {
     "sequences": sequences.sequences,
     "stitch": stitching.merging,
     "probe": stitching.probes,
+    "insertion": insertion.corpus,
 }
 
 

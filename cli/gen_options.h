@@ -16,7 +16,7 @@
                    "further panoramas, as in --panoramas *.exr"),                                  \
          .value_name = "PATH", .positional = true},                                                \
         {LM_OPTION("subjects", TEXTS, lm_generate_request, subjects, NULL,                         \
-                   "light-stage captures, packs, folders of them, or builtin"),                    \
+                   "captures, packs or meshes, folders of them, or builtin"),                      \
          .value_name = "PATH"},                                                                    \
         LM_OUTPUT_OPTION(lm_generate_request, "DIR",                                               \
                          "a new or empty folder, or a corpus to resume"),                          \

@@ -24,10 +24,10 @@ static lm_status start_plan(const lm_generate_request *request, const lm_rendere
 static lm_status check_subjects(const lm_generate_request *request, const lm_recipe *recipe,
                                 bool placed, lm_error *err) {
     if (recipe->meet && !request->subjects.count && !placed)
-        return LM_FAIL(err, LM_BAD_USAGE,
-                       "the %s recipe needs subjects; give --subjects with light-stage captures or "
-                       "packs, or --subjects builtin",
-                       recipe->name);
+        return LM_FAIL(
+            err, LM_BAD_USAGE,
+            "the %s recipe needs subjects; give --subjects with %s, or --subjects builtin",
+            recipe->name, lm_recipe_subjects(recipe)->wanted);
     if (!recipe->meet && request->subjects.count)
         return LM_FAIL(
             err, LM_BAD_USAGE,
@@ -38,7 +38,7 @@ static lm_status check_subjects(const lm_generate_request *request, const lm_rec
     /* A shell's pattern after --subjects leaves all but its first match among the panoramas. */
     for (int i = 0; recipe->meet && i < request->panoramas.count; i++) {
         const char *place = request->panoramas.items[i];
-        if (lm_is_subject(place))
+        if (lm_recipe_subjects(recipe)->is_one(place))
             return LM_FAIL(err, LM_BAD_USAGE,
                            "%s: a subject among the panoramas; put --subjects before each one, or "
                            "name the folder that holds them",
@@ -190,8 +190,8 @@ lm_status lm_job_plan(lm_job *job, lm_error *err) {
     lm_workshop *shop = &job->workshop;
     LM_TRY(find_sources(job, err));
     if (shop->config.recipe->meet) {
-        LM_TRY(lm_subjects_open(&job->places.subject_files, &request->captures, &shop->catalogue,
-                                &shop->subjects, err));
+        LM_TRY(lm_subjects_open(lm_recipe_subjects(shop->config.recipe), &job->places.subject_files,
+                                &request->captures, &shop->catalogue, &shop->subjects, err));
         LM_TRY(shop->config.recipe->meet(shop->renderer.state, &shop->subjects, err));
     }
     if (builds_on_stored(job) && !request->extend)

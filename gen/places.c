@@ -12,7 +12,8 @@ static json_t *place_member(const lm_plan *plan, const char *key) {
 }
 
 static bool is_builtin(const char *place) {
-    return strcasecmp(place, "builtin") == 0;
+    return strcasecmp(place, LM_BUILTIN) == 0 ||
+           (strncmp(place, LM_BUILTIN "/", sizeof LM_BUILTIN) == 0 && !lm_path_exists(place));
 }
 
 /* JSON cannot hold a name that is not UTF-8, and no sample depends on this one. */
@@ -26,7 +27,8 @@ static json_t *absolute_list(const lm_texts *places, bool subjects) {
     json_auto_t *list = json_array();
     for (int i = 0; i < places->count; i++) {
         const char *place = places->items[i];
-        if (json_array_append_new(list, subjects && is_builtin(place) ? json_string("builtin")
+        const char *name = strchr(place, '/') ? place : LM_BUILTIN;
+        if (json_array_append_new(list, subjects && is_builtin(place) ? json_string(name)
                                                                       : absolute_json(place)))
             return NULL;
     }
@@ -103,7 +105,9 @@ lm_status lm_places_find(const lm_recipe *recipe, const lm_texts *panoramas,
     LM_TRY(choose(subjects, place_member(plan, "subjects"), choice, true, &places->subjects, err));
     LM_TRY(choose(panoramas, json_object_get(plan->json, "inputs"), choice, false,
                   &places->panoramas, err));
-    LM_TRY(lm_subjects_find(&places->subjects, &places->subject_files, err));
+    for (int i = 0; i < places->subjects.count; i++)
+        LM_TRY(lm_recipe_subjects(recipe)->find(places->subjects.items[i], &places->subject_files,
+                                                err));
     for (int i = 0; i < places->panoramas.count; i++)
         LM_TRY(lm_medium_find(recipe->medium, places->panoramas.items[i], &places->panorama_files,
                               err));

@@ -49,8 +49,9 @@ typedef struct {
     const char *name, *summary;
     const lm_option *options; /* the recipe's own keys of a config */
     size_t settings_size;
-    const lm_medium *medium; /* what its sources are; NULL for panoramas */
-    int samples_per_source;  /* where the user gives no count; 0 for the usual */
+    const lm_medium *medium;         /* what its sources are; NULL for panoramas */
+    const lm_subject_kind *subjects; /* what `meet` takes; NULL for light-stage captures */
+    int samples_per_source;          /* where the user gives no count; 0 for the usual */
 
     /* Checks the settings and adds the fields; `state` may borrow from both. */
     lm_status (*open)(const void *settings, lm_fields *fields, lm_needs *needs, void **state,
@@ -70,6 +71,10 @@ typedef struct {
     lm_status (*render)(const void *state, const void *prepared, void *scratch, lm_run *run,
                         lm_error *err);
 } lm_recipe;
+
+static inline const lm_subject_kind *lm_recipe_subjects(const lm_recipe *recipe) {
+    return recipe->subjects ? recipe->subjects : &lm_capture_subjects;
+}
 
 /* Ends with NULL. */
 extern const lm_recipe *const lm_recipes[];

@@ -81,7 +81,7 @@ static lm_status find_sources(const lm_generate_request *request, const json_t *
     return LM_OK;
 }
 
-/* The built-in busts need no mention. */
+/* The built-in subjects need no mention. */
 static lm_status choose_subjects(const json_t *planned, lm_texts *subjects, lm_error *err) {
     bool builtin = false, captured = false;
     for (size_t i = 0; i < json_array_size(planned); i++) {
@@ -90,7 +90,8 @@ static lm_status choose_subjects(const json_t *planned, lm_texts *subjects, lm_e
         captured |= !own;
     }
     if (captured && !subjects->count)
-        return LM_FAIL(err, LM_BAD_USAGE, "the corpus shows captures; give them with --subjects");
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "the corpus shows captures or meshes; give them with --subjects");
     subjects->count = json_array_size(planned) ? subjects->count : 0;
     for (int i = 0; i < subjects->count; i++)
         builtin &= strcasecmp(subjects->items[i], "builtin") != 0;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "gen/subjects_input.h"
 #include "gen/subjects_split.h"
 #include "splits/roll.h"
 #include "splits/source.h"
@@ -19,11 +18,13 @@ typedef struct {
     int count;
     int done, total; /* of the present pass */
     lm_roll bad;
+    const char *same_as;
 } audition;
 
 void lm_subject_free(lm_subject *subject) {
     lm_pack_free(&subject->pack);
     free(subject->path);
+    free(subject->file);
     *subject = (lm_subject){0};
 }
 
@@ -61,7 +62,7 @@ static lm_status set_aside(audition *all, candidate *bad, lm_error *err) {
 }
 
 static bool lacks_pack(const candidate *one) {
-    return one->subject.path && !one->subject.pack.count;
+    return one->subject.path && !lm_subject_is_open(&one->subject);
 }
 
 static lm_status judge(const audition *all, lm_error *err) {
@@ -74,7 +75,7 @@ static lm_status judge(const audition *all, lm_error *err) {
 }
 
 /* Takes each subject that has no pack one stage further. */
-static lm_status pass(audition *all, __typeof__(lm_subject_pack) *stage, lm_error *err) {
+static lm_status pass(audition *all, lm_subject_step *stage, lm_error *err) {
     all->done = all->total = 0;
     for (int i = 0; i < all->count; i++)
         all->total += lacks_pack(&all->candidates[i]);
@@ -114,7 +115,7 @@ static lm_status drop_copies(audition *all, lm_rules *rules, lm_error *err) {
         if (!one->subject.path)
             continue;
         if (kept && lm_hash_equal(one->subject.hash, kept->subject.hash)) {
-            lm_roll_add(&copies, one->input->path, "the same capture as ", kept->input->path);
+            lm_roll_add(&copies, one->input->path, all->same_as, kept->input->path);
             LM_TRY(lm_rules_merge(rules, kept->subject.input, one->subject.input, err));
             lm_subject_free(&one->subject);
         } else {
@@ -158,21 +159,23 @@ static lm_status admit(audition *all, lm_subjects *subjects, lm_error *err) {
     return LM_OK;
 }
 
-lm_status lm_subjects_open(const lm_inputs *found, const lm_folder_options *captures,
-                           lm_catalogue *catalogue, lm_subjects *subjects, lm_error *err) {
+lm_status lm_subjects_open(const lm_subject_kind *kind, const lm_inputs *found,
+                           const lm_folder_options *captures, lm_catalogue *catalogue,
+                           lm_subjects *subjects, lm_error *err) {
     LM_AUTO(audition) all = {catalogue, *captures};
     lm_progress relay = {relay_step, relay_note, &all};
     all.options.threads = catalogue->request.threads;
     all.options.progress = &relay;
     all.options.surface = true;
+    all.same_as = kind->pack ? "the same capture as " : "the same mesh as ";
     const lm_catalogue_request *request = &catalogue->request;
     lm_rule_scope scope = {&request->splits, request->collections, true, request->progress};
     LM_TRY(lm_rules_read(scope, found, &subjects->rules, err));
     LM_TRY(enter(&all, found, err));
     /* All come before any is packed, so that known packs are in use before a new one needs room. */
-    LM_TRY(pass(&all, lm_subject_identify, err));
+    LM_TRY(pass(&all, kind->identify, err));
     LM_TRY(drop_copies(&all, &subjects->rules, err));
-    LM_TRY(pass(&all, lm_subject_pack, err));
+    LM_TRY(kind->pack ? pass(&all, kind->pack, err) : LM_OK);
     lm_cache_report(catalogue->cache, &relay);
     LM_TRY(admit(&all, subjects, err));
     return lm_subjects_split(subjects, catalogue, err);
@@ -184,6 +187,22 @@ void lm_subjects_free(lm_subjects *subjects) {
     free(subjects->items);
     lm_rules_free(&subjects->rules);
     *subjects = (lm_subjects){0};
+}
+
+int lm_subjects_choose(const lm_subjects *subjects, int count, lm_split split, lm_random *random) {
+    const lm_random urn = *random;
+    int chosen = 0;
+    uint64_t highest = 0;
+    for (int i = 0; i < count; i++) {
+        lm_random lot = lm_random_at(urn, subjects->items[i].hash.low);
+        uint64_t ticket = lm_random_bits(&lot);
+        if (subjects->items[i].split == split && ticket >= highest) {
+            highest = ticket;
+            chosen = i;
+            *random = lot;
+        }
+    }
+    return chosen;
 }
 
 json_t *lm_subjects_json(const lm_subjects *subjects) {

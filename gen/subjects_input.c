@@ -1,39 +1,54 @@
-#include "gen/subjects_input.h"
-
+/* From one input to its light-stage subject's hash and pack. A pack is opened where it lies; a
+ * capture's folder and a built-in bust are packed into the cache:
+ *
+ *     the stamps of a folder's files -> hash -> pack
+ */
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "core/text.h"
 #include "core/version.h"
+#include "gen/subjects.h"
 #include "relight/folder_camera.h"
 #include "relight/pack_file.h"
 #include "relight/stage/builtin.h"
 #include "splits/stamp.h"
 
-#define BUILTIN "builtin"
-/* Starts the `file` of a built-in bust, to tell it from a file of that name. */
+/* Starts the `file` of a built-in subject, to tell it from a file of that name. */
 #define NO_FILE "//"
+
+lm_status lm_builtin_add(const char *name, lm_inputs *found, lm_error *err) {
+    LM_AUTO_FREE char *file = lm_format(NO_FILE LM_BUILTIN "/%s", name);
+    return file ? lm_inputs_add(found, file, strlen(NO_FILE), err) : LM_FAIL_MEMORY(err);
+}
+
+const char *lm_builtin_name(const char *file) {
+    static const char start[] = NO_FILE LM_BUILTIN "/";
+    return strncmp(file, start, strlen(start)) ? NULL : lm_path_name(file);
+}
 
 static lm_status add_builtin(lm_inputs *found, lm_error *err) {
     for (int i = 0; i < LM_BUILTIN_SUBJECTS; i++) {
-        LM_AUTO_FREE char *name = lm_format(NO_FILE BUILTIN "/%d", i);
-        LM_TRY(name ? lm_inputs_add(found, name, strlen(NO_FILE), err) : LM_FAIL_MEMORY(err));
+        char name[16];
+        snprintf(name, sizeof name, "%d", i);
+        LM_TRY(lm_builtin_add(name, found, err));
     }
     return LM_OK;
 }
 
 /* Negative for any other file. */
 static int builtin_index(const char *file) {
-    static const char start[] = NO_FILE BUILTIN "/";
-    return strncmp(file, start, strlen(start)) ? -1 : (int)strtol(lm_path_name(file), NULL, 10);
+    const char *name = lm_builtin_name(file);
+    return name ? (int)strtol(name, NULL, 10) : -1;
 }
 
 static bool looks_like_subject(const char *path, bool is_folder) {
     return is_folder ? lm_is_capture_folder(path) : lm_text_ends_with(path, LM_PACK_EXTENSION);
 }
 
-bool lm_is_subject(const char *path) {
+static bool is_capture(const char *path) {
     LM_AUTO(lm_capture_folder) folder = {0};
     lm_error ignored;
     return looks_like_subject(path, false) ||
@@ -49,7 +64,7 @@ static lm_status add_capture(const char *place, lm_inputs *found, lm_error *err)
 }
 
 static lm_status add_place(const char *place, lm_inputs *found, lm_error *err) {
-    if (strcasecmp(place, BUILTIN) == 0)
+    if (strcasecmp(place, LM_BUILTIN) == 0)
         return add_builtin(found, err);
     if (!lm_path_exists(place))
         return LM_FAIL_ERRNO(err, "%s: cannot open it", place);
@@ -62,14 +77,8 @@ static lm_status add_place(const char *place, lm_inputs *found, lm_error *err) {
     if (found->count == before)
         return LM_FAIL(err, LM_BAD_DATA,
                        "%s: no subjects in it; name a capture's folder with its light table, "
-                       "a " LM_PACK_EXTENSION " file, a folder of either, or " BUILTIN,
+                       "a " LM_PACK_EXTENSION " file, a folder of either, or " LM_BUILTIN,
                        place);
-    return LM_OK;
-}
-
-lm_status lm_subjects_find(const lm_texts *places, lm_inputs *found, lm_error *err) {
-    for (int i = 0; i < places->count; i++)
-        LM_TRY(add_place(places->items[i], found, err));
     return LM_OK;
 }
 
@@ -168,12 +177,12 @@ static lm_cache_file cached_pack(packing *job) {
     return (lm_cache_file){name, write_pack, map_pack, job};
 }
 
-lm_status lm_subject_identify(const char *file, const lm_folder_options *options, lm_cache *cache,
-                              lm_subject *subject, lm_error *err) {
+static lm_status identify(const char *file, const lm_folder_options *options, lm_cache *cache,
+                          lm_subject *subject, lm_error *err) {
     packing job = {file, options, cache, subject};
     int index = builtin_index(file);
     if (index >= 0) {
-        subject->hash = with_text((lm_hash){LM_BUILTIN_VERSION, index}, BUILTIN);
+        subject->hash = with_text((lm_hash){LM_BUILTIN_VERSION, index}, LM_BUILTIN);
     } else {
         struct stat facts;
         LM_TRY(lm_input_check(file, &facts, err));
@@ -189,9 +198,12 @@ lm_status lm_subject_identify(const char *file, const lm_folder_options *options
     return LM_OK;
 }
 
-lm_status lm_subject_pack(const char *file, const lm_folder_options *options, lm_cache *cache,
-                          lm_subject *subject, lm_error *err) {
+static lm_status pack_subject(const char *file, const lm_folder_options *options, lm_cache *cache,
+                              lm_subject *subject, lm_error *err) {
     lm_cache_file cached = cached_pack(&(packing){file, options, cache, subject});
     /* Another process may have packed it in the meantime. */
     return lm_cache_map(cache, &cached) ? LM_OK : lm_cache_make(cache, &cached, err);
 }
+
+const lm_subject_kind lm_capture_subjects = {"light-stage captures or packs", add_place, is_capture,
+                                             identify, pack_subject};

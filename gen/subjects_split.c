@@ -66,6 +66,10 @@ lm_status lm_subjects_split(lm_subjects *subjects, lm_catalogue *catalogue, lm_e
         members[i] = (lm_member){all[i].path, all[i].hash, &subjects->rules.labels[all[i].input],
                                  lm_subject_name(&all[i])};
     }
+    for (int i = 0; i < count; i++)
+        for (int j = 0; all[i].file && j < i; j++)
+            if (lm_forms_match(&all[j].form, &all[i].form))
+                lm_scenes_join(&joined, (lm_join){j, i, LM_JOIN_COPY});
     lm_placing placing = {catalogue, &subjects->rules, &joined, members, count};
     LM_TRY(lm_place(&placing, err));
     LM_TRY(reconcile(&placing, LM_TEST, err));

@@ -5,7 +5,6 @@
 #include "core/cpu.h"
 #include "core/geometry.h"
 #include "core/version.h"
-#include "gen/subjects_input.h"
 #include "splits/source.h"
 
 static const char *path_of(const json_t *entry) {
@@ -59,35 +58,51 @@ static lm_status restore_sources(const lm_plan *plan, const lm_places *places,
     return LM_OK;
 }
 
-/* Leaves the subject without a pack if the file is another subject. */
-static lm_status try_subject(const char *file, const lm_folder_options *options, lm_cache *cache,
+/* The files among which a plan's subjects are sought. */
+typedef struct {
+    const lm_subject_kind *kind;
+    const lm_inputs *files;
+    const lm_folder_options *options;
+    lm_cache *cache;
+    lm_hash *hashes; /* of each file; zero until it is identified */
+} subject_search;
+
+/* Leaves the subject closed if the file is another subject. */
+static lm_status try_subject(const subject_search *search, const lm_input *input,
                              lm_subject *subject, lm_error *err) {
-    lm_subject found = {0};
-    lm_status status = lm_subject_identify(file, options, cache, &found, err);
-    bool same = !status && lm_hash_equal(found.hash, subject->hash);
-    if (same && !found.pack.count)
-        status = lm_subject_pack(file, options, cache, &found, err);
-    if (same && !status)
-        subject->pack = found.pack;
-    else
-        lm_pack_free(&found.pack);
-    return status;
+    lm_hash *known = &search->hashes[input - search->files->items];
+    if (!lm_hash_equal(*known, (lm_hash){0}) && !lm_hash_equal(*known, subject->hash))
+        return LM_OK;
+    LM_AUTO(lm_subject) found = {0};
+    LM_TRY(search->kind->identify(input->file, search->options, search->cache, &found, err));
+    *known = found.hash;
+    if (!lm_hash_equal(found.hash, subject->hash))
+        return LM_OK;
+    if (!lm_subject_is_open(&found))
+        LM_TRY(search->kind->pack(input->file, search->options, search->cache, &found, err));
+    subject->pack = found.pack;
+    subject->file = found.file;
+    found = (lm_subject){0};
+    return LM_OK;
 }
 
-static lm_status open_subject(const lm_inputs *files, const lm_folder_options *options,
-                              lm_cache *cache, lm_subject *subject, lm_error *err) {
+static lm_status open_subject(const subject_search *search, lm_subject *subject, lm_error *err) {
+    const lm_inputs *files = search->files;
     int count;
     const lm_input *named = lm_places_named(files, subject->path, &count);
-    for (int i = 0; i < count && !subject->pack.count; i++) {
-        lm_status status = try_subject(named[i].file, options, cache, subject, err);
+    /* A task may show few of many objects, and so reads none ahead. */
+    if (count == 1 && !search->kind->pack)
+        return (subject->file = strdup(named->file)) ? LM_OK : LM_FAIL_MEMORY(err);
+    for (int i = 0; i < count && !lm_subject_is_open(subject); i++) {
+        lm_status status = try_subject(search, &named[i], subject, err);
         LM_TRY(status == LM_BAD_DATA && count > 1 ? LM_OK : status);
     }
     /* It may have been renamed. */
-    for (size_t i = 0; i < files->count && !subject->pack.count; i++) {
-        lm_status status = try_subject(files->items[i].file, options, cache, subject, err);
+    for (size_t i = 0; i < files->count && !lm_subject_is_open(subject); i++) {
+        lm_status status = try_subject(search, &files->items[i], subject, err);
         LM_TRY(status == LM_BAD_DATA ? LM_OK : status);
     }
-    if (subject->pack.count)
+    if (lm_subject_is_open(subject))
         return LM_OK;
     return LM_FAIL(err, LM_BAD_DATA,
                    "the subject %s %s since the corpus was planned; restore it, or say with "
@@ -104,7 +119,10 @@ static lm_status restore_subjects(const lm_plan *plan, const lm_places *places,
     options.threads = workshop->catalogue.request.threads;
     options.progress = request->progress;
     options.surface = true;
-    if (!(subjects->items = lm_alloc(json_array_size(entries), sizeof(lm_subject))))
+    LM_AUTO_FREE lm_hash *hashes = lm_alloc_zeroed(places->subject_files.count, sizeof *hashes);
+    subject_search search = {lm_recipe_subjects(workshop->config.recipe), &places->subject_files,
+                             &options, workshop->catalogue.cache, hashes};
+    if (!hashes || !(subjects->items = lm_alloc(json_array_size(entries), sizeof(lm_subject))))
         return LM_FAIL_MEMORY(err);
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
@@ -117,8 +135,7 @@ static lm_status restore_subjects(const lm_plan *plan, const lm_places *places,
         subject->person = (int)json_integer_value(json_object_get(entry, "person"));
         subjects->people = LM_MAX(subjects->people, subject->person + 1);
         if (!request->unused[subject->split])
-            LM_TRY(open_subject(&places->subject_files, &options, workshop->catalogue.cache,
-                                subject, err));
+            LM_TRY(open_subject(&search, subject, err));
     }
     return workshop->config.recipe->meet(workshop->renderer.state, subjects, err);
 }

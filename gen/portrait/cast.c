@@ -38,19 +38,11 @@ lm_status lm_cast_create(const lm_subjects *subjects, lm_cast *cast, lm_error *e
 
 const lm_sitter *lm_cast_choose(const lm_cast *cast, int subjects, lm_split split,
                                 lm_random random) {
-    const lm_sitter *chosen = cast->sitters;
-    uint64_t highest = 0;
-    for (const lm_sitter *first = cast->sitters; first < cast->sitters + cast->count;) {
-        const lm_subject *subject = &cast->subjects->items[first->subject];
-        lm_random lot = lm_random_at(random, subject->hash.low);
-        uint64_t ticket = lm_random_bits(&lot);
-        if (first->subject < subjects && subject->split == split && ticket >= highest) {
-            highest = ticket;
-            chosen = first + lm_random_below(&lot, subject->pack.count);
-        }
-        first += subject->pack.count;
-    }
-    return chosen;
+    int chosen = lm_subjects_choose(cast->subjects, subjects, split, &random);
+    const lm_sitter *first = cast->sitters;
+    for (int i = 0; i < chosen; i++)
+        first += cast->subjects->items[i].pack.count;
+    return first + lm_random_below(&random, cast->subjects->items[chosen].pack.count);
 }
 
 void lm_cast_free(lm_cast *cast) {

@@ -25,8 +25,7 @@ typedef struct {
 } lm_cast;
 
 lm_status lm_cast_create(const lm_subjects *subjects, lm_cast *cast, lm_error *err) LM_CHECKED;
-/* Among the first `subjects`, every one of the split is as likely, and a new one changes only the
- * draws that it wins. */
+/* A view of the subject that lm_subjects_choose gives. */
 const lm_sitter *lm_cast_choose(const lm_cast *cast, int subjects, lm_split split,
                                 lm_random random);
 void lm_cast_free(lm_cast *cast);

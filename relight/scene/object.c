@@ -70,8 +70,7 @@ static lm_status read_object(const char *name, lm_mesh_options options, lm_model
     return adopt_texture(name, options, model, err);
 }
 
-lm_status lm_object_load(const char *name, const lm_object_options *options, lm_model *model,
-                         lm_error *err) {
+void lm_object_stand(lm_model *model, lm_up_axis up, double size) {
     static const lm_mat3 upright[] = {
         [LM_UP_Y] = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
         [LM_UP_Z] = {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}},
@@ -80,15 +79,21 @@ lm_status lm_object_load(const char *name, const lm_object_options *options, lm_
         [LM_UP_MINUS_Z] = {{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}},
         [LM_UP_MINUS_X] = {{{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}}},
     };
-    LM_TRY(read_object(name, options->mesh, model, err));
-    lm_object_move(model, upright[options->up], 1, (lm_vec3){0});
+    lm_object_move(model, upright[up], 1, (lm_vec3){0});
     lm_box box = lm_model_bounds(model);
-    double extent = lm_box_extent(&box);
-    if (!(extent > 0 && isfinite(extent)))
-        return LM_FAIL(err, LM_BAD_DATA, "%s: the mesh has no size; export it again", name);
-    double scale = options->size > 0 ? options->size / extent : 1;
+    double scale = size > 0 ? size / lm_box_extent(&box) : 1;
     lm_vec3 foot = {((double)box.low[0] + box.high[0]) / 2, box.low[1],
                     ((double)box.low[2] + box.high[2]) / 2};
     lm_object_move(model, upright[LM_UP_Y], scale, lm_vec3_scale(foot, -scale));
+}
+
+lm_status lm_object_load(const char *name, const lm_object_options *options, lm_model *model,
+                         lm_error *err) {
+    LM_TRY(read_object(name, options->mesh, model, err));
+    lm_box box = lm_model_bounds(model);
+    float extent = lm_box_extent(&box);
+    if (!(extent > 0 && isfinite(extent)))
+        return LM_FAIL(err, LM_BAD_DATA, "%s: the mesh has no size; export it again", name);
+    lm_object_stand(model, options->up, options->size);
     return LM_OK;
 }

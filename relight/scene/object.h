@@ -25,6 +25,8 @@ typedef struct {
 lm_status lm_object_load(const char *name, const lm_object_options *options, lm_model *model,
                          lm_error *err) LM_CHECKED;
 
+/* Stands a loaded object again, as if it had been a file with these options. */
+void lm_object_stand(lm_model *model, lm_up_axis up, double size);
 /* Takes each point p of the model's surfaces to `rotation` (`scale` p) + `shift`. */
 void lm_object_move(lm_model *model, lm_mat3 rotation, double scale, lm_vec3 shift);
 
