@@ -27,11 +27,15 @@ def compare(what: str, ours: Work, **peers: Work) -> None:
     row(what, f"{mine * 1e3:.3g} ms", f"{best * 1e3:.3g} ms, {name}", best / mine, 2)
 
 
-def opencv_crop(panorama: Image, width: int, height: int) -> Image:
+def opencv_crop(panorama: Image, width: int, height: int, fisheye: bool = False) -> Image:
     """One bilinear look-up a pixel, which aliases on a large panorama."""
     across = np.arange(width, dtype="f")[None] - (width - 1) / 2
     down = np.arange(height, dtype="f")[:, None] - (height - 1) / 2
     focal = np.float32(height / 2 / np.tan(np.radians(35)))
+    if fisheye:
+        # Equidistant, which needs no iteration, and 180 degrees along the diagonal.
+        radius = np.sqrt(across * across + down * down)
+        focal = radius / np.tan(radius * np.float32(np.pi / np.hypot(width, height)))
     rotation = cv2.Rodrigues(np.radians([10, 30, 0]))[0].astype("f")
     x, y, z = (r[0] * across + (r[1] * down + r[2] * focal) for r in rotation)
     rows = len(panorama)
@@ -53,6 +57,17 @@ def crops(panorama: Image, label: str) -> None:
             OpenCV=partial(opencv_crop, panorama, width, height),
             py360convert=partial(py360convert.e2p, panorama, (55, 70), 30, 10, (height, width)),
             skylibs=partial(skylibs_crop, panorama, width, height),
+        )
+
+
+def fisheyes(_: Path) -> None:
+    small = read_image(min(PANORAMAS.glob("*.hdr")))
+    for panorama, side in (small, 256), (cv2.resize(small, (4096, 2048)), 1024):
+        lens: dict[str, Any] = {"lens": "fisheye", "fov_axis": "diagonal"}
+        compare(
+            f"fisheye `crop` of {side}x{side} from a {panorama.shape[1] // 1024}K array",
+            partial(crop, panorama, 180, (side, side), 30, 10, **lens),
+            OpenCV=partial(opencv_crop, panorama, side, side, fisheye=True),
         )
 
 

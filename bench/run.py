@@ -48,6 +48,7 @@ PARTS = {
     "calls": clusters.calls,
     "reads": python_reads.reads,
     "arrays": python_images.arrays,
+    "fisheye": python_images.fisheyes,
     "scores": scores.scores,
     "sequences": sequences.sequences,
     "stitch": stitching.merging,

@@ -28,23 +28,50 @@ LM_INLINE lm_vf lm_lens_fisheye_radii(lm_lens lens, lm_vf angle) {
     return angle * (1 + t * (lens.k1 + t * (lens.k2 + t * (lens.k3 + t * lens.k4))));
 }
 
-/* The inverse, as in camera.c. A lane that has arrived stays, whatever its neighbours need. */
+LM_INLINE lm_vf lm_lens_fisheye_slopes(lm_lens lens, lm_vf angle) {
+    lm_vf t = angle * angle;
+    return 1 + t * (3 * lens.k1 + t * (5 * lens.k2 + t * (7 * lens.k3 + t * (9 * lens.k4))));
+}
+
+/* The inverse of the radii, as in camera.c. A lane that has arrived stays, whatever its neighbours
+ * need. */
 LM_INLINE lm_vf lm_lens_fisheye_angles(lm_lens lens, lm_vf radius) {
     lm_vf within = lm_vf_min(radius, lm_vf_all(lens.edge));
     lm_vf low = {0}, high = lm_vf_all(lens.rim), angle = within * (lens.rim / lens.edge);
     for (int i = 0; i < 16; i++) {
-        lm_vf excess = lm_lens_fisheye_radii(lens, angle) - within, t = angle * angle;
+        lm_vf excess = lm_lens_fisheye_radii(lens, angle) - within;
         lm_vi off = lm_vf_abs(excess) > 5e-7f * within;
         if (!lm_vi_bits(off))
             break;
         high = lm_vf_select(excess > 0, angle, high), low = lm_vf_select(excess > 0, low, angle);
-        lm_vf slope =
-            1 + t * (3 * lens.k1 + t * (5 * lens.k2 + t * (7 * lens.k3 + t * (9 * lens.k4))));
-        lm_vf next = angle - excess / slope;
+        lm_vf next = angle - excess / lm_lens_fisheye_slopes(lens, angle);
         next = lm_vf_select((next < low) | (next > high), 0.5f * (low + high), next);
         angle = lm_vf_select(off, next, angle);
     }
     return lm_vf_min(angle + (radius - within) * (1 / lens.edge_slope), lm_vf_all((float)LM_PI));
+}
+
+/* Unit rays, and how they change from one pixel to the next. */
+typedef struct {
+    lm_vf3 ray, right, down;
+} lm_lens_beams;
+
+LM_INLINE lm_lens_beams lm_lens_fisheye_rays(lm_lens lens, lm_vf column, float row) {
+    /* The nudge gives the very centre a direction. */
+    lm_vf x = (column - lens.cx) * (1 / lens.fx) + 1e-12f,
+          y = lm_vf_all((lens.cy - row) * (1 / lens.fy));
+    lm_vf radius = lm_vf_sqrt(x * x + y * y), inverse = 1 / radius;
+    lm_vf angle = lm_lens_fisheye_angles(lens, radius), turns = angle * (float)(0.5 / LM_PI);
+    lm_vf sine = lm_vf_sine(turns), cosine = lm_vf_cosine(turns);
+    x *= inverse, y *= inverse;
+    /* How fast the ray turns as the pixel moves outwards, and around the centre. */
+    lm_vf out = 1 / lm_lens_fisheye_slopes(lens, lm_vf_min(angle, lm_vf_all(lens.rim)));
+    lm_vf around = sine * inverse, more = out * cosine - around, back = out * sine;
+    float right = 1 / lens.fx, down = -1 / lens.fy;
+    return (lm_lens_beams){
+        {x * sine, y * sine, -cosine},
+        {(around + x * x * more) * right, x * y * more * right, x * back * right},
+        {x * y * more * down, (around + y * y * more) * down, y * back * down}};
 }
 
 /* What undoes a radial lens at this squared radius of the image. Four steps of Newton's method
@@ -66,12 +93,8 @@ LM_INLINE lm_vf3 lm_lens_rays(lm_lens lens, lm_vf x, float y) {
                       lm_vf_all(-1)};
         if (lens.model == LM_PINHOLE)
             return ray;
-        if (LM_LENS_IS_FISHEYE(lens)) {
-            lm_vf radius = lm_vf_max(lm_vf_sqrt(ray.x * ray.x + ray.y * ray.y), lm_vf_all(1e-9f));
-            lm_vf turns = lm_lens_fisheye_angles(lens, radius) * (float)(0.5 / LM_PI);
-            lm_vf aside = lm_vf_sine(turns) / radius;
-            return (lm_vf3){ray.x * aside, ray.y * aside, -lm_vf_cosine(turns)};
-        }
+        if (LM_LENS_IS_FISHEYE(lens))
+            return lm_lens_fisheye_rays(lens, x, y).ray;
         lm_vf scale = lm_lens_straightening(lens, ray.x * ray.x + ray.y * ray.y);
         return (lm_vf3){ray.x * scale, ray.y * scale, ray.z};
     }

@@ -21,24 +21,22 @@ typedef struct {
     bool unfiltered;
 } viewer;
 
-/* How a fisheye's ray changes across a pixel, which is `dx` wide and `dy` high. */
-static lm_vf3 stride(const viewer *w, lm_vf x, float y, float dx, float dy) {
-    lm_vf3 a = lm_lens_rays(w->lens, x - dx / 2, y - dy / 2);
-    lm_vf3 b = lm_lens_rays(w->lens, x + dx / 2, y + dy / 2);
-    return lm_vf3_turn(w->rotation, (lm_vf3){b.x - a.x, b.y - a.y, b.z - a.z});
-}
-
 LM_INLINE boxes find_boxes(const viewer *w, int left, int y) {
     lm_vf x = lm_vf_min(lm_vi_float(left + lm_vi_lanes()) + 0.5f, lm_vf_all(w->lens.width - 0.5f));
-    lm_vf3 ray = lm_vf3_turn(w->rotation, lm_lens_rays(w->lens, x, (float)y + 0.5f));
+    lm_vf3 ray, right = w->right, down = w->down;
+    if (LM_LENS_IS_FISHEYE(w->lens)) {
+        lm_lens_beams beams = lm_lens_fisheye_rays(w->lens, x, (float)y + 0.5f);
+        ray = beams.ray;
+        right = lm_vf3_turn(w->rotation, beams.right), down = lm_vf3_turn(w->rotation, beams.down);
+    } else {
+        ray = lm_lens_rays(w->lens, x, (float)y + 0.5f);
+    }
+    ray = lm_vf3_turn(w->rotation, ray);
     boxes b = {.width = lm_vf_all(1), .height = lm_vf_all(1)};
     lm_lens_project(w->map, ray, &b.u, &b.v);
     if (w->unfiltered)
         return b;
     lm_vf du[2], dv[2];
-    lm_vf3 right = w->right, down = w->down;
-    if (LM_LENS_IS_FISHEYE(w->lens))
-        right = stride(w, x, (float)y + 0.5f, 1, 0), down = stride(w, x, (float)y + 0.5f, 0, 1);
     lm_lens_latlong_shift(w->map, ray, right, &du[0], &dv[0]);
     lm_lens_latlong_shift(w->map, ray, down, &du[1], &dv[1]);
     b.width = lm_vf_min(lm_box_width(du[0], du[1]), lm_vf_all(w->map.width));
@@ -80,7 +78,7 @@ static lm_v4 any_mean(const lm_array *map, double u, double v, double width, dou
 LM_INLINE boxes boxes_between(const viewer *w, const boxes *a, const boxes *b, float share,
                               int left, int y) {
     /* A straight line is off by about as many pixels as the band spans radians. */
-    const float smooth = 0.03f / (float)(2 * LM_PI);
+    const float smooth = (LM_LENS_IS_FISHEYE(w->lens) ? 0.08f : 0.03f) / (float)(2 * LM_PI);
     lm_vf du = b->u - a->u, dv = b->v - a->v;
     if (share > 0 && lm_vi_bits(lm_vf_max(lm_vf_abs(du), lm_vf_abs(dv)) > smooth * w->map.width))
         return find_boxes(w, left, y);

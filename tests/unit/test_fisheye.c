@@ -40,10 +40,18 @@ TEST(vectors_agree_with_plain_arithmetic) {
         for (int lane = 1; lane < LM_LANES; lane++)
             x[lane] = (float)lm_random_unit(&random) * lens.width;
         lm_vf3 rays = lm_lens_rays(lens, x, y);
+        lm_lens_beams beams = lm_lens_fisheye_rays(lens, x, y);
         lm_vf inside = lm_lens_project(lens, rays, &u, &v);
         for (int lane = 0; lane < LM_LANES; lane++) {
             lm_vec3 ray = {rays.x[lane], rays.y[lane], rays.z[lane]};
             CHECK_NEAR(lm_vec3_angle(ray, lm_camera_ray(&camera, x[lane], y)), 0, 3e-5);
+            lm_vec3 step = lm_vec3_sub(lm_camera_ray(&camera, x[lane] + 1e-4, y + 1e-4),
+                                       lm_camera_ray(&camera, x[lane] - 1e-4, y - 1e-4));
+            lm_vec3 told = {beams.right.x[lane] + beams.down.x[lane],
+                            beams.right.y[lane] + beams.down.y[lane],
+                            beams.right.z[lane] + beams.down.z[lane]};
+            double missed = lm_vec3_length(lm_vec3_sub(told, lm_vec3_scale(step, 1 / 2e-4)));
+            CHECK(ray.z > 0.999 || missed < 0.01 * lm_vec3_length(told), "a wrong derivative");
             double column, row;
             bool seen = lm_camera_project(&camera, ray, &column, &row);
             CHECK(seen == (inside[lane] >= 0) || fabsf(inside[lane]) < 0.05f, "they disagree");
