@@ -100,13 +100,14 @@ static lm_status find_hollows(lm_actor *actor, lm_error *err) {
     return LM_OK;
 }
 
-void lm_actor_cull(const lm_actor *actor, lm_vec3 eye, lm_raster_mesh *moved, uint32_t (*kept)[3]) {
-    int count = 0;
-    for (int i = 0; i < moved->triangle_count; i++) {
-        memcpy(kept[count], moved->triangles[i], sizeof *kept);
-        count += actor->hollow || faces(moved, i, eye);
-    }
-    moved->triangles = kept, moved->triangle_count = count;
+int lm_actor_cull(const lm_actor *actor, lm_vec3 eye, lm_raster_mesh *moved, uint32_t (*kept)[3]) {
+    int fronts = 0, backs = moved->triangle_count;
+    for (int i = 0; i < moved->triangle_count; i++)
+        memcpy(kept[faces(moved, i, eye) ? fronts++ : --backs], moved->triangles[i], sizeof *kept);
+    moved->triangles = kept;
+    if (!actor->hollow)
+        moved->triangle_count = fronts;
+    return fronts;
 }
 
 lm_status lm_actor_create(const lm_face_model *model, lm_random person, lm_actor *actor,

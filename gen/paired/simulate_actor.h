@@ -30,8 +30,9 @@ lm_head_pose lm_actor_pose(const lm_acting *acting, lm_vec3 seat);
 lm_vec3 lm_actor_landmark(const lm_actor *actor, const lm_acting *acting, int landmark);
 /* Fills a row for each vertex. */
 void lm_actor_move(const lm_actor *actor, const lm_acting *acting, float (*positions)[3]);
-/* Copies the triangles that `eye` may see to `kept`, and makes them the mesh's. */
-void lm_actor_cull(const lm_actor *actor, lm_vec3 eye, lm_raster_mesh *moved, uint32_t (*kept)[3]);
+/* Copies the triangles that `eye` may see to `kept`, and makes them the mesh's. Those that face it
+ * come first, and it gives their number. */
+int lm_actor_cull(const lm_actor *actor, lm_vec3 eye, lm_raster_mesh *moved, uint32_t (*kept)[3]);
 
 /* Finds `open` and `lit`, for the mesh at rest. */
 lm_status lm_actor_find_shadows(lm_actor *actor, lm_error *err) LM_CHECKED;

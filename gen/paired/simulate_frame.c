@@ -5,6 +5,8 @@
 /* At full flash: what the room's brightness gains, and the flux of the lamp at the camera. */
 #define FLASH_IN_ROOM 1.5
 #define FLASH_FLUX 6.0
+/* How bright the inside of a hollow head is, beside its outside. */
+#define INSIDE 0.08f
 
 /* The share of a frame's exposure in which the flash is lit. The shutter never closes. */
 static double flash_share(const lm_film_set *set, double time, double rate) {
@@ -38,8 +40,8 @@ static lm_camera enlarged(lm_camera camera, int times) {
 }
 
 /* Also gives the share of each pixel that the mesh covers, as a code. */
-static void lay_over(const lm_raster *raster, const lm_raster_mesh *mesh, const float *radiance,
-                     int times, lm_image *picture, uint8_t *matte) {
+static void lay_over(const lm_raster *raster, const lm_raster_mesh *mesh, int fronts,
+                     const float *radiance, int times, lm_image *picture, uint8_t *matte) {
     const int width = raster->size.width;
     const float share = 1.0f / (float)(times * times);
     float *pixel = picture->pixels;
@@ -54,7 +56,9 @@ static void lay_over(const lm_raster *raster, const lm_raster_mesh *mesh, const 
                         continue;
                     float seen[3];
                     lm_fragment_blend(fragment, mesh, radiance, 3, seen);
-                    sum[0] += seen[0], sum[1] += seen[1], sum[2] += seen[2], covered++;
+                    float lit = fragment->triangle < fronts ? 1 : INSIDE;
+                    sum[0] += lit * seen[0], sum[1] += lit * seen[1], sum[2] += lit * seen[2];
+                    covered++;
                 }
             for (int c = 0; covered > 0 && c < 3; c++)
                 pixel[c] = pixel[c] * (1 - covered * share) + sum[c] * share;
@@ -121,7 +125,7 @@ lm_status lm_film_frame(const void *context, lm_reel_kind reel, int frame, uint8
     lm_lights lights = lights_on(set, &to_head, gain, flash);
     lm_vec3 eye = lm_mat3_apply(&from_view, lm_vec3_scale(view.translation, -1));
     LM_TRY(lm_actor_shade(&set->actor, &mesh, &lights, eye, radiance, err));
-    lm_actor_cull(&set->actor, eye, &mesh, kept);
+    int fronts = lm_actor_cull(&set->actor, eye, &mesh, kept);
     LM_AUTO(lm_raster) raster = {0};
     lm_camera fine = enlarged(*camera, s->supersample);
     LM_TRY(lm_raster_draw(&raster, &mesh, &view, &fine, err));
@@ -132,7 +136,7 @@ lm_status lm_film_frame(const void *context, lm_reel_kind reel, int frame, uint8
     if (!matte)
         return LM_FAIL_MEMORY(err);
     draw_room(set, reel, &acting.turn, &view, (float)gain, &picture);
-    lay_over(&raster, &mesh, radiance[0], s->supersample, &picture, matte);
+    lay_over(&raster, &mesh, fronts, radiance[0], s->supersample, &picture, matte);
     lm_camera_blank(camera, &picture);
     lm_random noise = lm_random_for(set->person, worn ? "ego noise" : "front noise");
     lm_film_develop(set, &picture, lm_random_at(noise, (uint64_t)frame), codes);

@@ -1,14 +1,16 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/loop.h"
 #include "core/words.h"
+#include "formats/draft.h"
 #include "formats/json.h"
 #include "formats/picture.h"
 #include "gen/paired/simulate_set.h"
 
 static const char *const REEL_NAMES[LM_REELS] = {"ego", "front", "matte"};
 
-enum { JPEG_QUALITY = 95, BATCH = 64 };
+enum { JPEG_QUALITY = 95 };
 
 /* A folder that is removed unless it has been renamed. */
 typedef struct {
@@ -17,16 +19,15 @@ typedef struct {
     lm_recording_format format;
     int threads;
     const lm_progress *progress;
-    int64_t done, total;
-} draft;
+} saving;
 
-static void draft_free(draft *d) {
+static void saving_free(saving *d) {
     if (d->path)
         lm_folder_remove(d->path);
     free(d->path);
 }
 
-static lm_status save_picture(const draft *d, lm_reel_kind kind, int frame, const uint8_t *codes,
+static lm_status save_picture(const saving *d, lm_reel_kind kind, int frame, const uint8_t *codes,
                               lm_size size, lm_error *err) {
     const int channels = kind == LM_REEL_MATTE ? 1 : 3;
     const bool jpeg = d->format == LM_SAVE_JPEG && kind != LM_REEL_MATTE;
@@ -41,7 +42,7 @@ static lm_status save_picture(const draft *d, lm_reel_kind kind, int frame, cons
 }
 
 /* Alpha goes to a reel of its own, as a camera's recording would have it. */
-static lm_status save_frame(const draft *d, lm_reel_kind kind, int frame, lm_error *err) {
+static lm_status save_frame(const saving *d, lm_reel_kind kind, int frame, lm_error *err) {
     const lm_reel *reel = &d->footage->reels[kind];
     const size_t area = (size_t)reel->size.width * reel->size.height;
     LM_AUTO_FREE uint8_t *codes = lm_alloc(area, 4 + 1);
@@ -59,25 +60,16 @@ static lm_status save_frame(const draft *d, lm_reel_kind kind, int frame, lm_err
     return save_picture(d, kind, frame, codes, reel->size, err);
 }
 
-static lm_status save_frames(draft *d, lm_reel_kind kind, lm_error *err) {
-    const int frames = d->footage->reels[kind].frames, batch = BATCH * d->threads;
-    lm_status status = LM_OK;
-    for (int first = 0; first < frames && status == LM_OK; first += batch) {
-        const int end = LM_MIN(first + batch, frames);
-#pragma omp parallel for schedule(dynamic) num_threads(d->threads)
-        for (int frame = first; frame < end; frame++) {
-            lm_error why;
-            lm_status saved = save_frame(d, kind, frame, &why);
-            if (saved != LM_OK) {
-#pragma omp critical(lm_save_frames)
-                status = saved, *err = why;
-            }
-        }
-        d->done += end - first;
-        if (status == LM_OK && !lm_progress_step(d->progress, "frames", d->done, d->total))
-            return LM_FAIL(err, LM_STOPPED, "stopped; nothing was written");
-    }
-    return status;
+static lm_status save_frames(const saving *d, lm_error *err) {
+    const int worn = d->footage->reels[LM_REEL_EGO].frames;
+    lm_loop loop = {worn + d->footage->reels[LM_REEL_FRONT].frames, err, .progress = d->progress,
+                    .unit = "frames"};
+#pragma omp parallel num_threads(d->threads)
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);)
+        turn.status = turn.index < worn
+                          ? save_frame(d, LM_REEL_EGO, (int)turn.index, &turn.err)
+                          : save_frame(d, LM_REEL_FRONT, (int)turn.index - worn, &turn.err);
+    return loop.status;
 }
 
 /* Replaces a folder of frames by a video beside it. */
@@ -105,7 +97,7 @@ static lm_status encode_video(const char *frames, double rate, lm_error *err) {
     return LM_OK;
 }
 
-static lm_status save_reels(draft *d, lm_error *err) {
+static lm_status save_reels(const saving *d, lm_error *err) {
     const lm_simulation_settings *s = &((const lm_film_set *)d->footage->context)->settings;
     const int count = s->cutout == LM_SIMULATE_MATTE ? LM_REELS : LM_REEL_MATTE;
     LM_AUTO(lm_words) folders = {0};
@@ -113,15 +105,14 @@ static lm_status save_reels(draft *d, lm_error *err) {
         lm_words_add(&folders, "%s/%s", d->path, REEL_NAMES[kind]);
         LM_TRY(folders.failed ? LM_FAIL_MEMORY(err) : lm_folder_create(folders.items[kind], err));
     }
-    LM_TRY(save_frames(d, LM_REEL_EGO, err));
-    LM_TRY(save_frames(d, LM_REEL_FRONT, err));
+    LM_TRY(save_frames(d, err));
     for (int kind = 0; kind < count && d->format == LM_SAVE_MP4; kind++)
         LM_TRY(encode_video(folders.items[kind], kind == LM_REEL_EGO ? s->ego.rate : s->front.rate,
                             err));
     return LM_OK;
 }
 
-static void print_landmarks(const draft *d, FILE *text) {
+static void print_landmarks(const saving *d, FILE *text) {
     fputs("frame", text);
     for (int i = 0; i < LM_FOOTAGE_LANDMARKS; i++)
         fprintf(text, ",x%d,y%d", i, i);
@@ -134,25 +125,23 @@ static void print_landmarks(const draft *d, FILE *text) {
     fputc('\n', text);
 }
 
-static void print_description(const draft *d, FILE *text) {
+static void print_description(const saving *d, FILE *text) {
     const lm_simulation_settings *s = &((const lm_film_set *)d->footage->context)->settings;
     const char *ending = d->format == LM_SAVE_MP4 ? ".mp4" : "";
     fprintf(text, "ego: {file: ego%s, rate: %.9g}\nfront: {file: front%s, rate: %.9g, fov: %.9g}\n",
             ending, s->ego.rate, ending, s->front.rate, s->front.fov);
 }
 
-static lm_status save_text(const draft *d, const char *name, void (*print)(const draft *, FILE *),
+static lm_status save_text(const saving *d, const char *name, void (*print)(const saving *, FILE *),
                            lm_error *err) {
-    LM_AUTO_FREE char *path = lm_format("%s/%s", d->path, name), *bytes = NULL;
-    size_t size = 0;
-    FILE *text = path ? open_memstream(&bytes, &size) : NULL;
-    if (!text)
-        return LM_FAIL_MEMORY(err);
-    print(d, text);
-    return fclose(text) == 0 ? lm_file_write(path, bytes, size, err) : LM_FAIL_MEMORY(err);
+    LM_AUTO_FREE char *path = lm_format("%s/%s", d->path, name);
+    LM_AUTO(lm_draft) text = {0};
+    LM_TRY(path ? lm_draft_open(&text, err) : LM_FAIL_MEMORY(err));
+    print(d, text.out);
+    return lm_draft_save(&text, path, err);
 }
 
-static lm_status save_all(draft *d, lm_error *err) {
+static lm_status save_all(const saving *d, lm_error *err) {
     const lm_footage *footage = d->footage;
     LM_TRY(save_reels(d, err));
     LM_AUTO_FREE char *plate = lm_format("%s/plate.png", d->path);
@@ -173,12 +162,11 @@ lm_status lm_simulation_save(const lm_footage *footage, const char *folder,
                              lm_error *err) {
     if (lm_path_exists(folder))
         return LM_FAIL(err, LM_BAD_USAGE, "%s already exists; name a new folder", folder);
-    LM_AUTO(draft) d = {NULL, footage, format, lm_cpu_threads(threads), progress};
+    LM_AUTO(saving) d = {NULL, footage, format, lm_cpu_threads(threads), progress};
     for (const lm_reel *reel = footage->reels; reel < footage->reels + LM_REELS; reel++) {
         if (format == LM_SAVE_MP4 && (reel->size.width % 2 || reel->size.height % 2))
             return LM_FAIL(err, LM_BAD_USAGE, "an MP4 cannot be %dx%d; give even sides",
                            reel->size.width, reel->size.height);
-        d.total += reel->frames;
     }
     int length = (int)strlen(folder);
     while (length > 1 && folder[length - 1] == '/')
