@@ -78,7 +78,7 @@ static lm_v4 any_mean(const lm_array *map, double u, double v, double width, dou
 LM_INLINE boxes boxes_between(const viewer *w, const boxes *a, const boxes *b, float share,
                               int left, int y) {
     /* A straight line is off by about as many pixels as the band spans radians. */
-    const float smooth = (LM_LENS_IS_FISHEYE(w->lens) ? 0.08f : 0.03f) / (float)(2 * LM_PI);
+    const float smooth = 0.03f / (float)(2 * LM_PI);
     lm_vf du = b->u - a->u, dv = b->v - a->v;
     if (share > 0 && lm_vi_bits(lm_vf_max(lm_vf_abs(du), lm_vf_abs(dv)) > smooth * w->map.width))
         return find_boxes(w, left, y);
