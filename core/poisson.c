@@ -34,6 +34,19 @@ static inline __attribute__((always_inline)) void solve_row(float *row, int widt
             row[x * channels + c] = (float)(next[c] = work[x * channels + c] + gains[x] * next[c]);
 }
 
+/* The columns' means should add up to 0. What rounding has left would grow into a parabola. */
+static void centre(float *row, int width, int channels) {
+    for (int c = 0; c < channels; c++) {
+        double sum = 0, owed = 0;
+        for (int x = 0; x < width; x++)
+            sum += row[x * channels + c];
+        for (int x = 0; x < width; x++) {
+            owed += row[x * channels + c] - sum / width;
+            owed -= row[x * channels + c] = (float)owed;
+        }
+    }
+}
+
 lm_status lm_poisson_solve(lm_image *image, int threads, lm_error *err) {
     int width = image->width, height = image->height, channels = image->channels;
     threads = LM_CLAMP(threads, 1, height);
@@ -42,6 +55,7 @@ lm_status lm_poisson_solve(lm_image *image, int threads, lm_error *err) {
     if (!work)
         return LM_FAIL_MEMORY(err);
     LM_TRY(lm_cosine_columns(image, false, threads, err));
+    centre(image->pixels, width, channels);
 #pragma omp parallel for num_threads(threads) schedule(static)
     for (int k = 0; k < height; k++) {
         double root = 2 * sin(LM_PI * k / (2 * height)), *own = work + each * omp_get_thread_num();

@@ -1,5 +1,5 @@
-/* Every layout comes down to words and numbers, each number belonging to the word before it, so one
- * scanner reads them all. That includes OpenCV's YAML, which is not valid YAML. */
+/* Every layout comes down to words and numbers, a number belonging to the word before it or above
+ * it, so one scanner reads them all. That includes OpenCV's YAML, which is not valid YAML. */
 #include "formats/intrinsics.h"
 
 #include <ctype.h>
@@ -10,8 +10,9 @@
 #include "core/text.h"
 #include "formats/file.h"
 
-enum { MOST_BYTES = 1 << 20, MOST_NUMBERS = 16, MOST_NAME = 32 };
-typedef enum { FX, FY, CX, CY, WIDTH, HEIGHT, SCALE, MATRIX, LENS, BARE, OTHER, KEYS } key;
+enum { MOST_BYTES = 1 << 20, MOST_NUMBERS = 16, MOST_COLUMNS = 64, MOST_NAME = 32 };
+/* BARE numbers stand on lines without a word. */
+typedef enum { FX, FY, CX, CY, WIDTH, HEIGHT, SCALE, MATRIX, LENS, ROW, OTHER, BARE, KEYS } key;
 
 /* In lower case and without underscores. */
 static const char *const names[OTHER] = {
@@ -24,83 +25,90 @@ static const char *const names[OTHER] = {
     [SCALE] = " depthunitspermetre depthunitspermeter depthscale depthmapfactor ",
     [MATRIX] = " intrinsicmatrix cameramatrix k ",
     [LENS] = " distortioncoefficients distcoeffs coeffs d k1 k2 p1 p2 ",
-    [BARE] = " intrinsics "};
+    [ROW] = " intrinsics "};
+
+typedef struct {
+    key words[MOST_COLUMNS];
+    double numbers[MOST_COLUMNS];
+    int word_count, number_count;
+} line;
 
 typedef struct {
     double numbers[KEYS][MOST_NUMBERS];
-    int counts[KEYS];
-    key columns[MOST_NUMBERS]; /* the last run of words, which may head a row of numbers */
-    int column_count, column;
-    key current, held; /* `held` waits for its `data` */
+    int counts[KEYS]; /* of all that were met */
+    line header;
+    key current;
+    bool aside; /* the next word or number is a matrix's shape or type */
     bool foreign;
 } scan;
 
-static bool is_among(const char *word, const char *list) {
-    return strstr(list, word) != NULL;
+static void keep(scan *s, key to, double value) {
+    if (s->counts[to]++ < MOST_NUMBERS)
+        s->numbers[to][s->counts[to] - 1] = value;
 }
 
-/* `word` has a space at each end. */
-static void take_word(scan *s, const char *word) {
-    key found = FX;
-    while (found < OTHER && !is_among(word, names[found]))
+/* Steps past the word. */
+static key take_word(scan *s, const char **at) {
+    char word[MOST_NAME + 3] = " ";
+    int length = 1;
+    for (; isalnum((unsigned char)**at) || **at == '_'; ++*at)
+        if (**at != '_' && length <= MOST_NAME)
+            word[length++] = (char)tolower((unsigned char)**at);
+    word[length] = ' ';
+    key found = s->aside ? OTHER : FX;
+    while (found < OTHER && !strstr(names[found], word))
         found++;
-    if (is_among(word, " rows cols dt opencv matrix data type id ")) {
-        s->held = s->current == MATRIX || s->current == LENS ? s->current : s->held;
-        s->current = is_among(word, " data ") ? s->held : OTHER;
-        return;
-    }
-    /* "dt: d" gives a type, and no lens. */
-    if (s->held != OTHER && s->current == OTHER && !s->counts[s->held] && strlen(word) == 3)
-        return;
-    if (s->column || s->column_count == MOST_NUMBERS)
-        s->column = s->column_count = 0;
-    s->foreign |= found == MATRIX || is_among(word, " ppx ");
-    s->columns[s->column_count++] = s->current = found;
-    s->held = OTHER;
+    s->foreign |= found == MATRIX || strcmp(word, " ppx ") == 0;
+    /* Other words may stand between a matrix's name and its data. */
+    bool awaited = (s->current == MATRIX || s->current == LENS) && !s->counts[s->current];
+    s->aside = awaited && strstr(" rows cols dt ", word);
+    s->current = awaited && found == OTHER ? s->current : found;
+    return found;
 }
 
-/* The run of words is a header if it names both fx and cx. A title may come before it. */
-static int header_start(const scan *s) {
-    int first = -1, seen = 0;
-    for (int i = s->column_count - 1; i >= 0; i--)
-        if (s->columns[i] < MATRIX && !(seen & 1 << s->columns[i]))
-            first = i, seen |= 1 << s->columns[i];
-    return (seen & 1 << FX) && (seen & 1 << CX) ? first : -1;
+static bool has_word(const line *l, key word) {
+    for (int i = 0; i < l->word_count; i++)
+        if (l->words[i] == word)
+            return true;
+    return false;
 }
 
-static void take_number(scan *s, double value) {
-    int first = header_start(s), at = first + s->column++;
-    key to = s->current;
-    if (first >= 0)
-        to = s->columns[first + (at - first) % (s->column_count - first)];
-    if (s->counts[to] < MOST_NUMBERS)
-        s->numbers[to][s->counts[to]++] = value;
+/* Words of the header that mean nothing here are columns too, unless the row is too short. */
+static void take_columns(scan *s, const line *row) {
+    const line *header = &s->header;
+    bool all = row->number_count == header->word_count;
+    int known = 0;
+    for (int i = 0; i < header->word_count; i++)
+        known += header->words[i] < OTHER;
+    for (int i = 0, at = 0; i < header->word_count && (all || known == row->number_count); i++)
+        if (all || header->words[i] < OTHER)
+            keep(s, header->words[i], row->numbers[at++]);
 }
 
 static void scan_line(scan *s, const char *at) {
-    bool comment = false;
-    while (*at) {
+    line l = {0};
+    for (bool comment = false; *at;) {
         double value;
-        const char *after = at;
         if (isalpha((unsigned char)*at)) {
-            char word[MOST_NAME + 3] = " ";
-            int length = 1;
-            for (; isalnum((unsigned char)*at) || *at == '_'; at++)
-                if (*at != '_' && length <= MOST_NAME)
-                    word[length++] = (char)tolower((unsigned char)*at);
-            word[length] = ' ';
-            take_word(s, word);
-        } else if (*at != ' ' && lm_text_number(&after, &value)) {
-            if (!comment)
-                take_number(s, value);
-            at = after;
+            l.word_count = LM_MIN(l.word_count + 1, MOST_COLUMNS);
+ l.words[l.word_count - 1] = take_word(s, &at);
+        } else if (!comment && *at != ' ' && lm_text_number(&at, &value)) {
+            l.number_count = LM_MIN(l.number_count + 1, MOST_COLUMNS);
+ l.numbers[l.number_count - 1] = value;
+            keep(s, s->aside || (s->header.word_count && !l.word_count) ? OTHER : s->current, value);
+            s->aside = false;
         } else {
-            comment |= *at++ == '#';
+            comment |= *at == '#';
+            at += strncmp(at, "</", 2) == 0 ? strcspn(at, ">") : 1;
         }
     }
-    /* A comment that is no header says nothing of what follows. */
-    if (comment && header_start(s) < 0)
-        s->current = BARE, s->column = s->column_count = 0;
+    if (s->header.word_count && l.number_count && !l.word_count)
+        take_columns(s, &l);
+    else if (!l.number_count && has_word(&l, FX) && has_word(&l, CX))
+        s->header = l;
+    else
+        for (int i = 0; !l.word_count && i < l.number_count; i++)
+            keep(s, BARE, l.numbers[i]);
 }
 
 /* 3x3 or 4x4, by rows or, as Open3D saves it, by columns. */
@@ -131,13 +139,14 @@ static lm_status interpret(const scan *s, lm_intrinsics *out, lm_error *err) {
                            n[CY][0], .scale = n[SCALE][0],          .whole_centres = s->foreign};
     if (s->counts[FX] > 1 || (s->counts[MATRIX] > 9 && n[MATRIX][8] == 1))
         return LM_FAIL(err, LM_BAD_DATA, "it holds several cameras; keep only the depth map's");
-    key row = s->counts[MATRIX] ? MATRIX : s->counts[BARE] ? BARE : OTHER;
     if (!(s->counts[FX] ? s->counts[CX] && s->counts[CY]
-                        : take_row(n[row], s->counts[row], out, size)))
+                        : take_matrix(n[MATRIX], s->counts[MATRIX], out) ||
+                          take_row(n[ROW], s->counts[ROW], out, size) ||
+                          take_row(n[BARE], s->counts[BARE], out, size)))
         return LM_FAIL(err, LM_BAD_DATA,
                        "no intrinsics were found; give 'fx fy cx cy', 'width height fx fy cx cy', "
                        "or a 3x3 matrix");
-    for (int i = 0; i < s->counts[LENS]; i++)
+    for (int i = 0; i < MOST_NUMBERS; i++)
         out->distorted |= n[LENS][i] != 0;
     for (int i = 0; i < 2; i++)
         if (size[i] < 0 || size[i] > LM_IMAGE_MAX_SIDE || size[i] != floor(size[i]) ||
@@ -163,7 +172,7 @@ static void mend_decimal_commas(char *text) {
 }
 
 lm_status lm_intrinsics_read(const char *text, lm_intrinsics *intrinsics, lm_error *err) {
-    scan s = {.current = BARE, .held = OTHER};
+    scan s = {.current = OTHER};
     bool typed = !lm_path_exists(text) && !text[strspn(text, "0123456789.,;eE+-[] ")];
     if (typed) {
         scan_line(&s, text);

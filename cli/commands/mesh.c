@@ -46,20 +46,28 @@ static const lm_option options[] = {
     LM_THREADS_OPTION(arguments),
     {0}};
 
-static lm_status check_outputs(const arguments *args, lm_error *err) {
+/* Before any is written, so that a mistyped name leaves none of them. */
+static lm_status check_place(const arguments *args, const char *path, lm_error *err) {
     const char *inputs[] = {args->depth.path, args->image, args->depth.intrinsics};
+    LM_AUTO_FREE char *folder = lm_path_folder(path);
+    if (folder && !lm_path_is_folder(folder))
+        return LM_FAIL(err, LM_BAD_DATA, "%s: its folder does not exist; make it first", path);
+    return lm_path_check_output(path, inputs, LM_COUNT(inputs), err);
+}
+
+static lm_status check_outputs(const arguments *args, lm_error *err) {
     for (int i = 0; i < args->out.count; i++) {
         LM_TRY(lm_mesh_check_name(args->out.items[i], err));
-        LM_TRY(lm_path_check_output(args->out.items[i], inputs, LM_COUNT(inputs), err));
+        LM_TRY(check_place(args, args->out.items[i], err));
     }
+    if (!args->save_depth)
+        return LM_OK;
     static const char *const exact[] = {".exr", ".pfm", ".tif", ".tiff"};
-    for (size_t i = 0; args->save_depth && i < LM_COUNT(exact); i++)
+    for (size_t i = 0; i < LM_COUNT(exact); i++)
         if (lm_text_ends_with(args->save_depth, exact[i]))
-            return lm_path_check_output(args->save_depth, inputs, LM_COUNT(inputs), err);
-    return args->save_depth
-               ? LM_FAIL(err, LM_BAD_USAGE, "%s cannot hold metres; end it in .exr, .pfm or .tif",
-                         args->save_depth)
-               : LM_OK;
+            return check_place(args, args->save_depth, err);
+    return LM_FAIL(err, LM_BAD_USAGE, "%s cannot hold metres; end it in .exr, .pfm or .tif",
+                         args->save_depth);
 }
 
 static lm_status print(const arguments *args, const lm_depth *depth, const lm_surface *surface,

@@ -20,7 +20,7 @@ static lm_status check_camera(const lm_camera *c, lm_error *err) {
         return LM_FAIL(err, LM_BAD_DATA,
                        "%gx%g is over the %d pixels that depth may have; reduce it", width, height,
                        LM_DEPTH_MOST_PIXELS);
-    if (!(c->fx > width / 200 && c->fy > height / 200 && c->fx < 1e9 && c->fy < 1e9 &&
+    if (!(c->fx > width / 50 && c->fy > height / 50 && c->fx < 1e9 && c->fy < 1e9 &&
           fabs(c->cx - width / 2) < 4 * width && fabs(c->cy - height / 2) < 4 * height))
         return LM_FAIL(err, LM_BAD_DATA,
                        "fx %g, fy %g, cx %g, cy %g is no camera of %gx%g pixels; give all four in "

@@ -7,16 +7,18 @@
 
 enum { REACH = 12, ROUNDS = 3, SMOOTHINGS = 40 };
 
-/* Costs are in pixels walked. To cross from black to white costs this much. */
-static const float contrast_cost = 400;
-/* And to be e times nearer, this: what a sensor misses beside an edge is the background. */
-static const float nearness_cost = 25;
+/* Costs are in pixels walked by a surface at the rims' middling depth. A nearer one pays more for
+ * each, since what a sensor misses is mostly the background, or beyond its range. */
+static const float slowness_power = 2;
+/* To cross from black to white costs this much, but a step as small as `grain` nothing. */
+static const float contrast_cost = 250, grain = 0.02f;
 /* A plane is followed until its depth has changed by this factor. */
 static const float most_change = 2;
 
 typedef struct {
     int x, y;
     float nearness, across, down;
+    float slowness; /* the cost of a pixel */
 } plane;
 
 typedef struct {
@@ -89,9 +91,15 @@ static lm_status make_offers(filling *f, lm_error *err) {
                 !is_hole(metres, x, y - 1) && !is_hole(metres, x, y + 1))
                 continue;
             LM_TRY(lm_reserve(&f->planes, &f->capacity, f->plane_count + 1, sizeof(plane), err));
-            *at = (offer){-nearness_cost * logf(z), (int32_t)f->plane_count};
+            *at = (offer){0, (int32_t)f->plane_count};
             f->planes[f->plane_count++] = fit_plane(f, x, y);
         }
+    double logs = 0;
+    for (size_t i = 0; i < f->plane_count; i++)
+        logs += logf(f->planes[i].nearness);
+    float middling = (float)exp(logs / (double)LM_MAX(f->plane_count, 1));
+    for (size_t i = 0; i < f->plane_count; i++)
+        f->planes[i].slowness = powf(f->planes[i].nearness / middling, slowness_power);
     return LM_OK;
 }
 
@@ -100,7 +108,7 @@ static float contrast(const lm_image *guide, size_t a, size_t b) {
     for (int c = 0; c < guide->channels; c++)
         sum +=
             fabsf(guide->pixels[a * guide->channels + c] - guide->pixels[b * guide->channels + c]);
-    return guide->channels ? sum / (float)guide->channels : 0;
+    return sum > 0 ? LM_MAX(sum / (float)guide->channels - grain, 0) : 0;
 }
 
 /* Passes offers on in the order of the rows if `way` is 1, and backwards if it is -1. */
@@ -115,8 +123,10 @@ static void sweep(filling *f, int way) {
                 size_t from = (size_t)v * width + u;
                 if (!is_inside(f->metres, u, v) || f->offers[from].cost >= f->offers[at].cost)
                     continue;
-                float cost = f->offers[from].cost + (k < 2 ? 1 : (float)M_SQRT2) +
-                             contrast_cost * contrast(&f->guide, at, from);
+                float cost =
+                    f->offers[from].cost +
+                    (k < 2 ? 1 : (float)M_SQRT2) * f->planes[f->offers[from].plane].slowness +
+                    contrast_cost * contrast(&f->guide, at, from);
                 if (cost < f->offers[at].cost)
                     f->offers[at] = (offer){cost, f->offers[from].plane};
             }
