@@ -28,7 +28,9 @@ def retinex(values: NDArray[Any], threshold: float) -> NDArray[Any]:
         steps *= np.abs(steps) > threshold
         laplacian[first] += steps
         laplacian[second] -= steps
-    down, across = (4 * np.sin(np.arange(n, dtype="f") * (np.pi / 2 / n)) ** 2 for n in values.shape[:2])
+    down, across = (
+        4 * np.sin(np.arange(n, dtype="f") * (np.pi / 2 / n)) ** 2 for n in values.shape[:2]
+    )
     eigenvalues = down[:, None] + across
     eigenvalues[0, 0] = np.inf
     spectrum = fft.dctn(laplacian, axes=(0, 1), overwrite_x=True, workers=-1)

@@ -9,6 +9,7 @@ os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
 
 import blur
 import clusters
+import depths
 import ensembles
 import insertion
 import lighting
@@ -38,6 +39,8 @@ PARTS = {
     "matting": matting.ratio,
     "trimaps": trimaps.trimaps,
     "bokeh": blur.bokeh,
+    "mesh": depths.meshes,
+    "retinex": depths.albedos,
     "photos": photos.corpus,
     "ensemble": ensembles.speed,
     "ensemble-errors": ensembles.accuracy,

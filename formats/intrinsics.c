@@ -91,11 +91,12 @@ static void scan_line(scan *s, const char *at) {
         double value;
         if (isalpha((unsigned char)*at)) {
             l.word_count = LM_MIN(l.word_count + 1, MOST_COLUMNS);
- l.words[l.word_count - 1] = take_word(s, &at);
+            l.words[l.word_count - 1] = take_word(s, &at);
         } else if (!comment && *at != ' ' && lm_text_number(&at, &value)) {
             l.number_count = LM_MIN(l.number_count + 1, MOST_COLUMNS);
- l.numbers[l.number_count - 1] = value;
-            keep(s, s->aside || (s->header.word_count && !l.word_count) ? OTHER : s->current, value);
+            l.numbers[l.number_count - 1] = value;
+            keep(s, s->aside || (s->header.word_count && !l.word_count) ? OTHER : s->current,
+                 value);
             s->aside = false;
         } else {
             comment |= *at == '#';
@@ -141,8 +142,8 @@ static lm_status interpret(const scan *s, lm_intrinsics *out, lm_error *err) {
         return LM_FAIL(err, LM_BAD_DATA, "it holds several cameras; keep only the depth map's");
     if (!(s->counts[FX] ? s->counts[CX] && s->counts[CY]
                         : take_matrix(n[MATRIX], s->counts[MATRIX], out) ||
-                          take_row(n[ROW], s->counts[ROW], out, size) ||
-                          take_row(n[BARE], s->counts[BARE], out, size)))
+                              take_row(n[ROW], s->counts[ROW], out, size) ||
+                              take_row(n[BARE], s->counts[BARE], out, size)))
         return LM_FAIL(err, LM_BAD_DATA,
                        "no intrinsics were found; give 'fx fy cx cy', 'width height fx fy cx cy', "
                        "or a 3x3 matrix");

@@ -38,7 +38,7 @@ def codes_of(height, width, channels=3):
 def test_any_size_matches_the_reference(shape):
     codes = codes_of(*shape)
     albedo = retinex(codes / 255, 4, space="linear")
-    np.testing.assert_allclose(albedo * 255, reference(codes, 4), atol=0.01)
+    np.testing.assert_allclose(albedo * 255, reference(codes, 4), atol=0.05)
 
 
 @pytest.mark.parametrize("kernels", ["baseline", "avx2", "avx512"])

@@ -67,7 +67,7 @@ static lm_status check_outputs(const arguments *args, lm_error *err) {
         if (lm_text_ends_with(args->save_depth, exact[i]))
             return check_place(args, args->save_depth, err);
     return LM_FAIL(err, LM_BAD_USAGE, "%s cannot hold metres; end it in .exr, .pfm or .tif",
-                         args->save_depth);
+                   args->save_depth);
 }
 
 static lm_status print(const arguments *args, const lm_depth *depth, const lm_surface *surface,
