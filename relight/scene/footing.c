@@ -130,6 +130,12 @@ lm_footing lm_footing_find(const lm_setting *setting, double x, double y, double
     }
     for (int round = 0; round < 3 && count >= 8; round++)
         refine(points, count, ray, &footing);
+    /* A narrow or cluttered support says little about its slope. */
+    int support = 0;
+    for (int i = 0; i < count; i++)
+        support += fabs(height_over(&footing, points[i])) < footing.tolerance;
+    if (support < 0.3 * count && lm_vec3_dot(footing.normal, setting->up) > 0.85)
+        footing.normal = setting->up;
     return footing;
 }
 

@@ -5,6 +5,8 @@
 #include "core/sphere.h"
 #include "relight/scene/inverse_lighting.h"
 
+static const double WHITEST = 0.8;
+
 typedef struct {
     lm_setting setting;
     lm_model real, added;
@@ -45,15 +47,18 @@ static lm_status parse_pixel(const char *text, const lm_image *photo, double at[
     return LM_OK;
 }
 
-static lm_status load_object(const char *name, const lm_insert_options *options, lm_model *model,
-                             lm_error *err) {
+/* Textures are painted up to pure white, which no real thing is: it would fill its own shadow.
+ * Beside a true albedo the colours are taken at their word. */
+static lm_status load_object(const lm_insert_inputs *inputs, const lm_insert_options *options,
+                             lm_model *model, lm_error *err) {
     lm_object_options loading = options->object;
     loading.size = 1;
-    LM_TRY(lm_object_load(name, &loading, model, err));
+    LM_TRY(lm_object_load(inputs->object, &loading, model, err));
     lm_model_coat(model, options->material);
     for (int i = 0; i < model->surface_count; i++)
         for (int c = 0; c < 3; c++)
-            model->surfaces[i].material.colour[c] *= (float)options->colour[c];
+            model->surfaces[i].material.colour[c] *=
+                (float)(options->colour[c] * (inputs->albedo ? 1 : WHITEST));
     return LM_OK;
 }
 
@@ -194,7 +199,7 @@ lm_status lm_insert(const lm_insert_inputs *inputs, const lm_insert_options *opt
     if (options->at)
         LM_TRY(parse_pixel(options->at, photo, result->at, err));
     LM_AUTO(work) w = {0};
-    LM_TRY(load_object(inputs->object, options, &w.added, err));
+    LM_TRY(load_object(inputs, options, &w.added, err));
     LM_TRY(lm_setting_create(photo, inputs->depth, inputs->albedo, &options->setting, &w.setting,
                              err));
     LM_TRY(stand(&w, photo, options, result, err));

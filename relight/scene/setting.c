@@ -8,7 +8,7 @@
 
 enum { SMALLEST_SIDE = 16, UP_GRID = 48 };
 
-static const float PALEST = 0.95f;
+static const float PALEST = 0.85f;
 static const double PALE_PERCENTILE = 95;
 
 void lm_setting_free(lm_setting *setting) {

@@ -12,7 +12,7 @@ enum { LM_SETTING_LONGEST = 960 };
 
 /* Albedo and light share a factor that no photograph shows. The palest twentieth of a picture is
  * taken to have this albedo. */
-#define LM_PAPER 0.8f
+#define LM_PAPER 0.65f
 
 typedef struct {
     int trim;
