@@ -73,6 +73,8 @@ static void judge_highlights(court *c, int i) {
 
 static void judge_source(court *c, int i) {
     const lm_source *s = &c->sources[i];
+    if (s->recording)
+        return;
     if (s->repairs.nan || s->repairs.infinite)
         CHARGE(c, i, LM_FAULT_NON_FINITE_SOURCE, i,
                "%" PRId64 " NaN and %" PRId64 " infinite texels", s->repairs.nan,

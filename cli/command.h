@@ -43,6 +43,12 @@ extern const lm_option lm_kernels_option;
                   "for the photos recipe: folders that 'matte ensemble' wrote"),                   \
             .value_name = "DIR"                                                                    \
     }
+#define LM_RECORDINGS_OPTION(owner)                                                                \
+    {                                                                                              \
+        LM_OPTION("recordings", TEXTS, owner, panoramas, NULL,                                     \
+                  "for the paired recipe: recordings, or folders of them"),                        \
+            .value_name = "PATH"                                                                   \
+    }
 #define LM_JSON_OPTION(owner)                                                                      \
     { LM_OPTION("json", FLAG, owner, json, NULL, "print the result as JSON") }
 #define LM_THREADS_OPTION(owner)                                                                   \

@@ -11,7 +11,7 @@
         {LM_OPTION("panoramas", TEXTS, lm_generate_request, panoramas, NULL,                       \
                    "folders, image files, or lists of them"),                                      \
          .value_name = "PATH"},                                                                    \
-        LM_PHOTOS_OPTION(lm_generate_request),                                                     \
+        LM_PHOTOS_OPTION(lm_generate_request), LM_RECORDINGS_OPTION(lm_generate_request),          \
         {LM_OPTION("more", TEXTS, lm_generate_request, panoramas, NULL,                            \
                    "further panoramas, as in --panoramas *.exr"),                                  \
          .value_name = "PATH", .positional = true},                                                \

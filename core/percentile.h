@@ -21,4 +21,7 @@ static inline float lm_percentile(float *values, size_t count, double percent) {
     return lm_ranked(values, count, (double)(count - 1) * percent / 100);
 }
 
+/* Of any numbers but NaN, which it sorts. Slow: for few values, or seldom. */
+double lm_median(double *values, size_t count);
+
 #endif

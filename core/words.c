@@ -23,6 +23,11 @@ void lm_words_add(lm_words *words, const char *format, ...) {
         words->items[++words->count] = NULL;
 }
 
+void lm_words_add_all(lm_words *words, const char *text) {
+    for (size_t length; (length = strcspn(text, " ")); text += length + (text[length] != '\0'))
+        lm_words_add(words, "%.*s", (int)length, text);
+}
+
 void lm_words_free(lm_words *words) {
     for (size_t i = 0; i < words->count; i++)
         free(words->items[i]);
@@ -88,17 +93,18 @@ lm_status lm_words_split(const char *line, lm_words *words, lm_error *err) {
     return word && !words->failed ? LM_OK : LM_FAIL_MEMORY(err);
 }
 
-lm_status lm_words_start(const lm_words *words, int output, bool apart, pid_t *child,
+lm_status lm_words_start(const lm_words *words, int output, int errors, pid_t *child,
                          lm_error *err) {
     if (words->failed)
         return LM_FAIL_MEMORY(err);
+    bool apart = errors >= 0;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
     int cause = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     if (apart && !cause)
-        cause = posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+        cause = posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
     if (apart && !cause)
         cause = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     if (apart && !cause)
@@ -134,7 +140,7 @@ lm_status lm_words_run(const lm_words *words, char **output, lm_error *err) {
     pid_t child = 0;
     if (pipe2(ends, O_CLOEXEC) != 0)
         return LM_FAIL_ERRNO(err, "cannot run %s", name);
-    lm_status status = lm_words_start(words, ends[1], false, &child, err);
+    lm_status status = lm_words_start(words, ends[1], -1, &child, err);
     close(ends[1]);
     *output = read_to_end(ends[0]);
     LM_TRY(status);

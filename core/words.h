@@ -16,6 +16,8 @@ typedef struct {
 } lm_words;
 
 void lm_words_add(lm_words *words, const char *format, ...) LM_PRINTF(2);
+/* Adds each word of a text whose words are parted by single spaces. */
+void lm_words_add_all(lm_words *words, const char *text);
 void lm_words_free(lm_words *words);
 
 /* A line that any POSIX shell splits into just these words, to free(); or NULL. */
@@ -25,9 +27,9 @@ char *lm_word_quote(const char *word);
 /* Adds the words of a line. Quotes and backslashes are a shell's, and nothing else is special. */
 lm_status lm_words_split(const char *line, lm_words *words, lm_error *err) LM_CHECKED;
 
-/* Starts the program, found on PATH and with no shell, writing to the descriptor `output`. If
- * `apart`, it leads a new process group, reads nothing, and writes its errors there too. */
-lm_status lm_words_start(const lm_words *words, int output, bool apart, pid_t *child,
+/* Starts the program, found on PATH and with no shell, writing to the descriptor `output`. Unless
+ * `errors` is -1, it writes its errors there, leads a new process group, and reads nothing. */
+lm_status lm_words_start(const lm_words *words, int output, int errors, pid_t *child,
                          lm_error *err) LM_CHECKED;
 /* Runs it, and gives its standard output, to free(). Its standard error is ours. */
 lm_status lm_words_run(const lm_words *words, char **output, lm_error *err) LM_CHECKED;

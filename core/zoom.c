@@ -103,6 +103,14 @@ float *const *lm_zoom_row(lm_zoom *z, int y) {
     return z->row;
 }
 
+const float *lm_zoom_codes(lm_zoom *z, const uint8_t *codes, float zero, int y) {
+    /* Down first, which needs no shuffles, leaves fewer rows for the dearer way across. */
+    const lm_zoom_kernels *kernels = lm_zoom_kernels_get();
+    kernels->down(&z->down, y, codes, z->job.from.width, zero, z->old[0]);
+    kernels->across(&z->across, z->job.to.width, z->old, 1, z->row[0]);
+    return z->row[0];
+}
+
 void lm_zoom_free(lm_zoom *zoom) {
     free(zoom->memory);
     *zoom = (lm_zoom){0};

@@ -42,12 +42,18 @@ lm_status lm_zoom_start(lm_zoom *zoom, const lm_zoom_job *job, lm_error *err) LM
 /* The planes of new row `y`, which have slack and last until the next call. Ask for rows from the
  * top down. Outside the old image they are 0. */
 float *const *lm_zoom_row(lm_zoom *zoom, int y);
+/* In place of that, for a job of one plane and no `read`: new row `y` of these codes, which have
+ * slack, less `zero`. Rows may be asked for in any order. */
+const float *lm_zoom_codes(lm_zoom *zoom, const uint8_t *codes, float zero, int y);
 void lm_zoom_free(lm_zoom *zoom);
 
 typedef struct {
     void (*across)(const lm_zoom_axis *axis, int width, float *const *old, int planes, float *out);
     /* One plane of a row of an RGB image. */
     void (*channel)(const float *rgb, int width, int channel, float *plane);
+    /* Row `y` down an axis, over codes less `zero`. */
+    void (*down)(const lm_zoom_axis *axis, int y, const uint8_t *codes, int width, float zero,
+                 float *out);
 } lm_zoom_kernels;
 LM_DECLARE_KERNELS(lm_zoom_kernels)
 

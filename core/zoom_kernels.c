@@ -43,4 +43,26 @@ static void channel(const float *rgb, int width, int c, float *plane) {
         lm_vf_store(plane + i, lm_vf_channel(rgb + 3 * i, c));
 }
 
-LM_DEFINE_KERNELS(lm_zoom_kernels) = {across, channel};
+static void down(const lm_zoom_axis *axis, int y, const uint8_t *codes, int width, float zero,
+                 float *out) {
+    enum { WAYS = 4 };
+    const float *weights = axis->weights + y;
+    const size_t stride = axis->stride;
+    float total = 0;
+    for (int k = 0; k < axis->taps; k++)
+        total += weights[k * stride];
+    codes += (size_t)axis->firsts[y] * width;
+    for (int i = 0; i < width; i += WAYS * LM_LANES) {
+        lm_vf start = lm_vf_all(-zero * total), sums[WAYS] = {start, start, start, start};
+        for (size_t k = 0; k < (size_t)axis->taps; k++)
+#pragma GCC unroll 4
+            for (int way = 0; way < WAYS; way++)
+                sums[way] += lm_vi_float(lm_vi_load_bytes(codes + k * width + i + way * LM_LANES)) *
+                             weights[k * stride];
+#pragma GCC unroll 4
+        for (int way = 0; way < WAYS; way++)
+            lm_vf_store(out + i + way * LM_LANES, sums[way]);
+    }
+}
+
+LM_DEFINE_KERNELS(lm_zoom_kernels) = {across, channel, down};

@@ -39,6 +39,14 @@ static lm_status pack(void *context, int index, const uint8_t *sample, lm_error 
     return lm_packer_pack(self->packer, sample, &self->task.batch->packed[index], err);
 }
 
+static void fetched(void *context) {
+    engine *all = ((worker *)context)->engine;
+    pthread_mutex_lock(&all->lock);
+    all->schedule.fetching = false;
+    pthread_mutex_unlock(&all->lock);
+    pthread_cond_signal(&all->work_waiting);
+}
+
 static lm_status render(worker *self, lm_error *err) {
     const engine *all = self->engine;
     const lm_renderer *renderer = all->renderer;
@@ -48,7 +56,7 @@ static lm_status render(worker *self, lm_error *err) {
             lm_packer_create(&renderer->fields, renderer->config->compression, &self->packer, err));
     }
     lm_status status = lm_easel_render(&self->easel, all->schedule.plan, self->task.batch->span,
-                                       self->task.prepared, (lm_sink){pack, self}, err);
+                                       self->task.prepared, (lm_sink){pack, self, fetched}, err);
     if (status)
         lm_error_prefix(err, "%s", all->workshop->catalogue.sources[self->task.share->source].file);
     return status;
@@ -157,6 +165,7 @@ lm_status lm_engine_run(const lm_workshop *workshop, lm_output *output, lm_error
                   .err = err};
     all.status = lm_schedule_create(output->request.plan, output->due, renderer->needs.run_length,
                                     threads, &all.schedule, err);
+    all.schedule.in_order = renderer->needs.in_order;
     if (!all.status)
         all.status = report_progress(&all, err);
     if (!all.status) {

@@ -113,6 +113,8 @@ static lm_lane *lane_to_render(const lm_schedule *schedule) {
     lm_lane *best = NULL;
     for (int i = schedule->oldest; i < schedule->newest; i++) {
         lm_lane *lane = lane_at(schedule, i);
+        if (schedule->in_order && lane->position < lane->end)
+            return stock_of(schedule, lane->share)->ready && !schedule->fetching ? lane : NULL;
         if (lane->position < lane->end && stock_of(schedule, lane->share)->ready &&
             (!best || lane->queued / CROWD < best->queued / CROWD))
             best = lane;
@@ -127,6 +129,7 @@ static lm_task take_render(lm_schedule *schedule) {
         return (lm_task){LM_TASK_NONE};
     const lm_share *share = lane->share;
     schedule->spare = batch->next;
+    schedule->fetching = schedule->in_order;
     *batch = (lm_batch){.span = lm_span_at(share, schedule->run_length, lane->position, lane->end),
                         .packed = batch->packed};
     *(lane->queued++ ? &lane->last->next : &lane->first) = batch;

@@ -47,6 +47,9 @@ typedef struct {
     const lm_plan *plan;
     const bool *due;
     int run_length;
+    /* Its caller may set the first. Renders then start in the plan's order, and each sets the
+     * second, which holds back the next until the caller clears it. */
+    bool in_order, fetching;
 
     lm_stock *stocks; /* one a share */
     int next_share, held, most_held;

@@ -217,7 +217,8 @@ lm_status lm_estimate_corpus(const lm_generate_request *request, lm_estimate *es
     LM_AUTO(lm_job) listing = {0};
     LM_AUTO(backlog) unread = {0};
     LM_TRY(lm_job_open(request, &listing, err));
-    LM_TRY(find_backlog(&listing, &unread, err));
+    if (!listing.workshop.config.recipe->enlist)
+        LM_TRY(find_backlog(&listing, &unread, err));
     /* Which shards a corpus lacks is known only from its whole plan. */
     bool exact =
         listing.stored.json || unread.count <= MOST_NEW_FILES || unread.bytes <= MOST_NEW_BYTES;

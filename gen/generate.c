@@ -143,7 +143,7 @@ lm_status lm_generate(const lm_generate_request *request, lm_generate_summary *s
         LM_TRY(lm_output_fix_plan(request->out, plan, &job.stored, &job.workshop.catalogue, err));
     }
     *summary = summarise(plan);
-    if (!adopted)
+    if (!adopted && !job.workshop.config.recipe->enlist)
         note_empty_splits(summary, &job.workshop.catalogue);
     /* To add a little to a large corpus should not mean reading all of it. */
     int trusted = request->extend ? plan->rounds[plan->round_count - 1].first_shard : 0;

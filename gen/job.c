@@ -28,7 +28,7 @@ static lm_status check_subjects(const lm_generate_request *request, const lm_rec
             err, LM_BAD_USAGE,
             "the %s recipe needs subjects; give --subjects with %s, or --subjects builtin",
             recipe->name, lm_recipe_subjects(recipe)->wanted);
-    if (!recipe->meet && request->subjects.count)
+    if (!recipe->meet && !recipe->enlist && request->subjects.count)
         return LM_FAIL(
             err, LM_BAD_USAGE,
             "the %s recipe shows no subjects; leave out --subjects, or use the portrait config",
@@ -87,14 +87,23 @@ lm_status lm_job_open(const lm_generate_request *request, lm_job *job, lm_error 
     job->request = request;
     LM_TRY(check_request(request, err));
     LM_TRY(lm_config_load(request->config, request->set.items, request->set.count, config, err));
-    const char *option = config->recipe->medium ? config->recipe->name : "panoramas";
+    lm_places given = {0};
+    LM_TRY(
+        lm_places_sort_out(config->recipe, &request->panoramas, &request->subjects, &given, err));
+    const lm_medium *medium =
+        config->recipe->enlist && given.subjects.count ? NULL : config->recipe->medium;
+    const char *option = medium && medium->decode ? config->recipe->name : lm_medium_plural(medium);
     /* The plan of a corpus that is being extended says where its inputs lie. */
     LM_AUTO_FREE char *plan =
         request->extend && request->out ? lm_format("%s/" LM_PLAN_FILE, request->out) : NULL;
     bool placed = plan && lm_path_exists(plan);
-    if (!request->panoramas.count && !placed)
+    if (!given.panoramas.count && !placed)
         return LM_FAIL(err, LM_BAD_USAGE, "--%s is missing: no %s were named", option,
-                       lm_medium_plural(config->recipe->medium));
+                       lm_medium_plural(medium));
+    if (config->recipe->enlist && request->out && request->samples_per_source)
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "a recording has a sample for each frame; leave out --samples-per-source, "
+                       "or give --samples for the start of each block");
     LM_TRY(lm_renderer_open(config, &job->workshop.renderer, err));
     LM_TRY(start_plan(request, &job->workshop.renderer, &job->plan, err));
     LM_TRY(check_subjects(request, config->recipe, placed, err));
@@ -126,9 +135,14 @@ static lm_status find_sources(lm_job *job, lm_error *err) {
         .cache_gigabytes = request->cache_gigabytes,
         .threads = lm_cpu_threads(request->threads),
         .progress = request->progress,
-        .medium = renderer->config->recipe->medium,
+        .medium = job->places.medium,
         .placed = builds_on_stored(job) ? job->stored.json : job->guide.json,
         .lead = request->task.count ? (double)request->task.index / request->task.count : 0};
+    const lm_recipe *recipe = renderer->config->recipe;
+    if (recipe->enlist)
+        return recipe->enlist(renderer->state,
+                              &(lm_enlistment){wanted, request->seed, request->samples}, catalogue,
+                              err);
     LM_TRY(lm_catalogue_build(&wanted, catalogue, err));
     note_narrow_sources(catalogue, renderer->needs.least_panorama_width);
     return LM_OK;
@@ -147,7 +161,8 @@ int64_t lm_samples_wanted(const lm_job *job, const lm_generate_request *request,
 /* 0 where the request gives a total, or leaves the count to the corpus. */
 static int per_source(const lm_job *job) {
     const lm_generate_request *request = job->request;
-    if (request->samples || request->samples_per_source || builds_on_stored(job))
+    if (request->samples || request->samples_per_source ||
+        (builds_on_stored(job) && !job->workshop.config.recipe->enlist))
         return request->samples_per_source;
     return usual_samples(job);
 }

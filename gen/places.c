@@ -42,10 +42,8 @@ static bool holds(const json_t *list, const json_t *item) {
     return false;
 }
 
-static lm_status choose(const lm_texts *given, const json_t *stored, lm_places_choice choice,
-                        bool subjects, lm_texts *chosen, lm_error *err) {
-    if (given)
-        *chosen = *given;
+static lm_status choose(const json_t *stored, lm_places_choice choice, bool subjects,
+                        lm_texts *chosen, lm_error *err) {
     if (!stored || (chosen->count && choice == LM_PLACES_GIVEN))
         return LM_OK;
     json_auto_t *named = absolute_list(chosen, subjects);
@@ -90,7 +88,7 @@ static void sort(lm_inputs *files) {
 lm_texts lm_places_suiting(const lm_plan *plan, const lm_texts *places) {
     const char *name = json_string_value(json_object_get(plan->json, "recipe"));
     const lm_recipe *recipe;
-    if (!name || lm_config_find_recipe(name, &recipe, &(lm_error){0}))
+    if (!name || lm_config_find_recipe(name, &recipe, &(lm_error){0}) || recipe->enlist)
         return *places;
     lm_texts suiting = {0};
     for (int i = 0; i < places->count; i++)
@@ -99,17 +97,34 @@ lm_texts lm_places_suiting(const lm_plan *plan, const lm_texts *places) {
     return suiting.count ? suiting : *places;
 }
 
+lm_status lm_places_sort_out(const lm_recipe *recipe, const lm_texts *panoramas,
+                             const lm_texts *subjects, lm_places *sorted, lm_error *err) {
+    if (panoramas)
+        sorted->panoramas = *panoramas;
+    for (int i = 0; subjects && i < subjects->count; i++) {
+        bool recorded = recipe->enlist && !is_builtin(subjects->items[i]);
+        lm_texts *list = recorded ? &sorted->panoramas : &sorted->subjects;
+        if (list->count == LM_MAX_TEXTS)
+            return LM_FAIL(err, LM_BAD_USAGE,
+                           "more than %d recordings were named; name the folder that holds them",
+                           LM_MAX_TEXTS);
+        list->items[list->count++] = subjects->items[i];
+    }
+    return LM_OK;
+}
+
 lm_status lm_places_find(const lm_recipe *recipe, const lm_texts *panoramas,
                          const lm_texts *subjects, const lm_plan *plan, lm_places_choice choice,
                          lm_places *places, lm_error *err) {
-    LM_TRY(choose(subjects, place_member(plan, "subjects"), choice, true, &places->subjects, err));
-    LM_TRY(choose(panoramas, json_object_get(plan->json, "inputs"), choice, false,
-                  &places->panoramas, err));
-    for (int i = 0; i < places->subjects.count; i++)
+    LM_TRY(lm_places_sort_out(recipe, panoramas, subjects, places, err));
+    LM_TRY(choose(place_member(plan, "subjects"), choice, true, &places->subjects, err));
+    LM_TRY(choose(json_object_get(plan->json, "inputs"), choice, false, &places->panoramas, err));
+    places->medium = recipe->enlist && places->subjects.count ? NULL : recipe->medium;
+    for (int i = 0; !recipe->enlist && i < places->subjects.count; i++)
         LM_TRY(lm_recipe_subjects(recipe)->find(places->subjects.items[i], &places->subject_files,
                                                 err));
     for (int i = 0; i < places->panoramas.count; i++)
-        LM_TRY(lm_medium_find(recipe->medium, places->panoramas.items[i], &places->panorama_files,
+        LM_TRY(lm_medium_find(places->medium, places->panoramas.items[i], &places->panorama_files,
                               err));
     sort(&places->panorama_files);
     sort(&places->subject_files);

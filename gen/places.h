@@ -18,6 +18,7 @@
 typedef struct {
     lm_texts panoramas, subjects;
     lm_inputs panorama_files, subject_files; /* by path */
+    const lm_medium *medium;                 /* of the first list */
 } lm_places;
 
 typedef enum {
@@ -29,6 +30,10 @@ typedef enum {
  * recipe reads, photographs or panoramas; or all, if there is none of that kind. */
 lm_texts lm_places_suiting(const lm_plan *plan, const lm_texts *places);
 
+/* Fills only the two lists of zeroed `sorted`. Recordings are sources, even if named as subjects.
+ */
+lm_status lm_places_sort_out(const lm_recipe *recipe, const lm_texts *panoramas,
+                             const lm_texts *subjects, lm_places *sorted, lm_error *err) LM_CHECKED;
 /* Lists the files, and opens none. `plan` may be zeroed. */
 lm_status lm_places_find(const lm_recipe *recipe, const lm_texts *panoramas,
                          const lm_texts *subjects, const lm_plan *plan, lm_places_choice choice,

@@ -16,6 +16,9 @@ typedef struct {
     /* No sample depends on earlier ones of its run, so a run may also start between multiples. It
      * still ends at the next one, or sooner. */
     bool independent;
+    /* Runs read a video, which is fast only from front to back. So the engine starts them in order,
+     * and each only once the one before has called `fetched`. */
+    bool in_order;
     int least_run;       /* of independent samples: the fewest that are worth rendering together */
     lm_hash inputs;      /* of any other files that the recipe read; goes into the plan */
     double focal_length; /* the longest of any view, in pixels; 0 if views adapt to their source */
@@ -36,11 +39,19 @@ typedef struct lm_run {
      * survives that call, and the pointer may change. */
     uint8_t *sample;
     lm_status (*emit)(struct lm_run *run, lm_error *err);
+    void (*fetched)(struct lm_run *run); /* see `in_order` */
 } lm_run;
 
 static inline lm_random lm_run_random(const lm_run *run, int index) {
     return lm_random_start(run->seed, run->source, (uint64_t)(run->first + index));
 }
+
+/* What a recipe that lists its own sources is asked for. */
+typedef struct {
+    lm_catalogue_request inputs; /* whose medium is NULL if these are panoramas to simulate under */
+    int64_t seed;
+    int64_t samples; /* in all; 0 for as many as there are */
+} lm_enlistment;
 
 /* `state` is made once and `prepared` once a source; threads share both, and only read them. Each
  * thread has its own `scratch`. Whatever a call leaves in its result pointer is released, even if
@@ -63,6 +74,12 @@ typedef struct {
 
     /* May take what it wants from `panorama`, which the caller then frees. */
     lm_status (*prepare)(const void *state, lm_panorama *panorama, void **prepared, lm_error *err);
+    /* NULL, or these two stand in for lm_catalogue_build and `prepare`. The sources are then blocks
+     * of recordings, and each has as many samples as its weight. "builtin" is the only subject. */
+    lm_status (*enlist)(const void *state, const lm_enlistment *request, lm_catalogue *catalogue,
+                        lm_error *err);
+    lm_status (*load)(const void *state, const lm_catalogue *catalogue, int source, void **prepared,
+                      lm_error *err);
     void (*release)(void *prepared);
 
     lm_status (*create_scratch)(const void *state, void **scratch, lm_error *err);

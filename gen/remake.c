@@ -81,6 +81,10 @@ static lm_status find_sources(const lm_generate_request *request, const json_t *
     return LM_OK;
 }
 
+static bool is_recorded(const lm_plan *plan) {
+    return json_object_get(json_array_get(json_object_get(plan->json, "sources"), 0), "recording");
+}
+
 /* The built-in subjects need no mention. */
 static lm_status choose_subjects(const json_t *planned, lm_texts *subjects, lm_error *err) {
     bool builtin = false, captured = false;
@@ -109,8 +113,10 @@ static lm_status place_inputs(const lm_remake_request *request, json_t *captures
                        "the corpus drew its masks from a folder '%s'; give your copy with --masks",
                        masks);
     json_auto_t *files = json_object();
-    LM_TRY(find_sources(&request->making, json_object_get(plan->json, "sources"),
-                        &places->panorama_files, files, err));
+    /* Recordings are found by their names, and held to their hashes when they are opened. */
+    if (!is_recorded(plan))
+        LM_TRY(find_sources(&request->making, json_object_get(plan->json, "sources"),
+                            &places->panorama_files, files, err));
     json_t *found = json_pack("{sO* s{ss*} sO}", "captures", captures, "config", "masks",
                               *masks ? request->masks : NULL, "files", files);
     return json_object_set_new(plan->json, "places", found) ? LM_FAIL_MEMORY(err) : LM_OK;
@@ -147,7 +153,7 @@ static lm_status write_plan(const lm_remake_request *request, const json_t *entr
         .cache = making->cache,     .cache_gigabytes = making->cache_gigabytes,
         .threads = making->threads, .progress = making->progress};
     LM_TRY(lm_workshop_open(plan, &wanted, &shop, err));
-    LM_TRY(survey(&shop.catalogue, err));
+    LM_TRY(is_recorded(plan) ? LM_OK : survey(&shop.catalogue, err));
     lm_folder_options captures = lm_places_captures(plan);
     json_auto_t *found = lm_places_json(&places, &captures, &shop.config, &shop.catalogue, plan);
     json_object_del(plan->json, "places");

@@ -25,10 +25,13 @@ lm_status lm_renderer_prepare(const lm_renderer *renderer, const lm_catalogue *c
     const lm_recipe *recipe = renderer->config->recipe;
     LM_AUTO(lm_panorama) panorama = {0};
     *prepared = NULL;
-    LM_TRY(lm_catalogue_load(catalogue, source, &panorama, err));
-    lm_status status = recipe->prepare(renderer->state, &panorama, prepared, err);
+    LM_TRY(recipe->load ? LM_OK : lm_catalogue_load(catalogue, source, &panorama, err));
+    lm_status status = recipe->load
+                           ? recipe->load(renderer->state, catalogue, source, prepared, err)
+                           : recipe->prepare(renderer->state, &panorama, prepared, err);
     if (status) {
-        lm_error_prefix(err, "%s", catalogue->sources[source].file);
+        if (!recipe->load)
+            lm_error_prefix(err, "%s", catalogue->sources[source].file);
         recipe->release(*prepared);
         *prepared = NULL;
     }
@@ -79,6 +82,12 @@ static lm_status emit(lm_run *run, lm_error *err) {
     return to->sink.take(to->sink.context, (int)index, run->sample, err);
 }
 
+static void fetched(lm_run *run) {
+    const lm_sink *sink = &((delivery *)run)->sink;
+    if (sink->fetched)
+        sink->fetched(sink->context);
+}
+
 lm_status lm_easel_render(lm_easel *easel, const lm_plan *plan, lm_span span, const void *prepared,
                           lm_sink sink, lm_error *err) {
     const lm_renderer *renderer = easel->renderer;
@@ -98,7 +107,8 @@ lm_status lm_easel_render(lm_easel *easel, const lm_plan *plan, lm_span span, co
                   .source_index = span.share->source,
                   .subjects = round->subjects,
                   .sample = easel->sample,
-                  .emit = emit};
+                  .emit = emit,
+                  .fetched = fetched};
     delivery to = {run, &renderer->fields, plan, span, sink};
     LM_TRY(recipe->render(renderer->state, prepared, easel->scratch, &to.run, err));
     if (to.emitted != run.count)

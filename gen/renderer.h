@@ -38,6 +38,7 @@ typedef struct {
      * until this returns. */
     lm_status (*take)(void *context, int index, const uint8_t *sample, lm_error *err);
     void *context;
+    void (*fetched)(void *context); /* may be NULL; see lm_needs */
 } lm_sink;
 
 /* One thread's memory for rendering. Start it zeroed. */

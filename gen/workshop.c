@@ -150,7 +150,7 @@ lm_status lm_workshop_stock(const lm_plan *plan, const lm_places *places,
         .cache_gigabytes = request->cache_gigabytes,
         .threads = lm_cpu_threads(request->threads),
         .progress = request->progress,
-        .medium = workshop->config.recipe->medium};
+        .medium = places->medium};
     LM_TRY(restore_sources(plan, places, &workshop->catalogue, err));
     return workshop->config.recipe->meet ? restore_subjects(plan, places, request, workshop, err)
                                          : LM_OK;
@@ -189,7 +189,7 @@ lm_status lm_workshop_prepare(const lm_workshop *workshop, int source, void **pr
     LM_AUTO_FREE char *changed = NULL;
     *prepared = NULL;
     /* Without a cache, loading checks the hash itself. */
-    lm_status status = workshop->restored && workshop->catalogue.cache
+    lm_status status = workshop->restored && workshop->catalogue.cache && !planned->recording
                            ? lm_source_changed(&workshop->catalogue, planned, &changed, err)
                            : LM_OK;
     if (status == LM_BAD_DATA)

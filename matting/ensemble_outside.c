@@ -220,7 +220,7 @@ static lm_status start(inquiry *q, const int *items, int count, lm_error *err) {
     if (log < 0)
         return LM_FAIL_ERRNO(err, "%s: cannot write it", q->watch->log);
     pid_t child;
-    q->failed = q->given_up = lm_words_start(&words, log, true, &child, &q->reason) != LM_OK;
+    q->failed = q->given_up = lm_words_start(&words, log, log, &child, &q->reason) != LM_OK;
     close(log);
     if (q->given_up)
         return LM_OK;

@@ -189,6 +189,10 @@ static lm_status unite(lm_catalogue *catalogue, int inputs, lm_error *err) {
 
 static lm_status build(lm_catalogue *catalogue, lm_error *err) {
     const lm_catalogue_request *request = &catalogue->request;
+    if (request->medium && !request->medium->decode)
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "%s are not split by scene; 'lightmill gen --plan-only' lists their blocks",
+                       request->medium->plural);
     LM_TRY(lm_splits_check(&request->splits, err));
     LM_TRY(find_sources(catalogue, err));
     int inputs = catalogue->count;
@@ -220,6 +224,7 @@ void lm_catalogue_free(lm_catalogue *catalogue) {
     }
     lm_rules_free(&catalogue->rules);
     lm_scenes_free(&catalogue->joined);
+    json_decref(catalogue->recordings);
     free(catalogue->sources);
     free(catalogue->skipped);
     *catalogue = (lm_catalogue){0};

@@ -30,6 +30,9 @@ typedef struct {
     lm_fingerprint fingerprint;
     lm_highlights highlights;
     lm_hash companion; /* of its second file, if its medium has such; else zeroed */
+    /* Borrowed. NULL, or the source is a block of a recording, which this describes. It then has no
+     * fingerprint, and its hash is not that of a file. */
+    json_t *recording;
     /* Only in a catalogue that was built: */
     lm_lighting_class lighting;
     int input;  /* its label in the catalogue's rules */
@@ -92,7 +95,8 @@ typedef struct {
     size_t skipped_capacity;
     struct lm_cache *cache;
     lm_rules rules;
-    lm_scenes joined; /* why sources share a scene; empty unless the catalogue was built */
+    lm_scenes joined;   /* why sources share a scene; empty unless the catalogue was built */
+    json_t *recordings; /* NULL, or a list of what its sources borrow */
 } lm_catalogue;
 
 /* Decodes each new file once, on all threads, and keeps its reduced panorama in the cache. A file

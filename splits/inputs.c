@@ -33,6 +33,7 @@ typedef struct {
     lm_inputs *inputs;
     int relative;
     lm_input_test *is_input;
+    bool shallow;
     void *seen; /* a tree of the folders' devices and inodes */
 } walk;
 
@@ -90,7 +91,7 @@ static lm_status walk_entry(walk *w, const char *folder, const struct dirent *en
         entry->d_type == DT_DIR || (entry->d_type != DT_REG && lm_path_is_folder(path));
     if (w->is_input(path, is_folder))
         return lm_inputs_add(w->inputs, path, w->relative, err);
-    return is_folder ? walk_folder(w, path, err) : LM_OK;
+    return is_folder && !w->shallow ? walk_folder(w, path, err) : LM_OK;
 }
 
 static lm_status walk_folder(walk *w, const char *folder, lm_error *err) {
@@ -122,10 +123,20 @@ static lm_status add_folder(lm_inputs *inputs, const char *folder, int relative,
     return walk_folder(&w, folder, err);
 }
 
+static int past_slash(const char *folder) {
+    size_t length = strlen(folder);
+    return (int)length + (folder[length - 1] != '/');
+}
+
 lm_status lm_inputs_walk(const char *folder, lm_input_test *is_input, lm_inputs *inputs,
                          lm_error *err) {
-    size_t length = strlen(folder);
-    return add_folder(inputs, folder, length + (folder[length - 1] != '/'), is_input, err);
+    return add_folder(inputs, folder, past_slash(folder), is_input, err);
+}
+
+lm_status lm_inputs_list(const char *folder, lm_input_test *is_input, lm_inputs *inputs,
+                         lm_error *err) {
+    LM_AUTO(walk) w = {inputs, past_slash(folder), is_input, .shallow = true};
+    return walk_folder(&w, folder, err);
 }
 
 static bool is_picture(const char *path, bool is_folder) {

@@ -32,6 +32,10 @@ typedef bool lm_input_test(const char *path, bool is_folder);
 lm_status lm_inputs_walk(const char *folder, lm_input_test *is_input, lm_inputs *inputs,
                          lm_error *err) LM_CHECKED;
 
+/* The same of what lies directly in it. */
+lm_status lm_inputs_list(const char *folder, lm_input_test *is_input, lm_inputs *inputs,
+                         lm_error *err) LM_CHECKED;
+
 /* An absent or locked input is LM_BAD_DATA. A failing disk is not: to skip it would make the corpus
  * depend on luck. */
 lm_status lm_input_check(const char *file, struct stat *facts, lm_error *err) LM_CHECKED;

@@ -29,7 +29,7 @@ typedef struct {
     /* `limit` is the recipe's `panorama_width`. */
     lm_size (*reduced_size)(lm_size original, int limit);
     /* Sets the original size and the reduced pixels, and `print` unless that is NULL. It may
-     * release the bytes. Errors name the file. */
+     * release the bytes. Errors name the file. NULL if the recipe enlists its own sources. */
     lm_status (*decode)(lm_source_files *files, int limit, lm_panorama *pixels,
                         lm_fingerprint *print, lm_error *err);
 } lm_medium;

@@ -32,7 +32,8 @@ static void meet(matching *m, const lm_probe_tile *tile, int other) {
         if (known >> i & 1)
             continue;
         if (!lm_hash_equal(a->hash, b->hash)) {
-            if (!kernels->may_reach(&probe, &tile->probes[i], tile->turns, LM_LEAST_COPY))
+            if (a->recording || b->recording ||
+                !kernels->may_reach(&probe, &tile->probes[i], tile->turns, LM_LEAST_COPY))
                 continue;
             double least = lm_copy_similarity(&a->fingerprint, &b->fingerprint);
             if (least > 1 ||
@@ -79,10 +80,14 @@ static lm_status join_names(const lm_source *sources, const lm_scene_search *sea
     LM_AUTO_FREE lm_source_name *names = lm_alloc(count, sizeof *names);
     if (!names)
         return LM_FAIL_MEMORY(err);
+    int named = 0;
+    /* The blocks of a recording share its name, and are meant to lie in different splits. */
     for (int i = 0; i < count; i++)
-        names[i] = i < scenes->count ? (lm_source_name){sources[i].path, i}
-                                     : search->aliases[i - scenes->count];
-    return lm_series_join(names, count, scenes, err);
+        if (i >= scenes->count)
+            names[named++] = search->aliases[i - scenes->count];
+        else if (!sources[i].recording)
+            names[named++] = (lm_source_name){sources[i].path, i};
+    return lm_series_join(names, named, scenes, err);
 }
 
 lm_status lm_scenes_find(const lm_source *sources, const lm_scene_search *search, lm_scenes *scenes,

@@ -286,9 +286,10 @@ json_t *lm_source_json(const lm_source *source) {
     free(path);
     bool alone = lm_hash_equal(source->companion, (lm_hash){0});
     lm_hash_hex companion = lm_hash_format(source->companion);
-    json_t *labels = json_pack("{sf ss* sO* sO* ss*}", "weight", source->weight, "collection",
-                               source->collection, "groups", source->groups, "tags", source->tags,
-                               "companion", alone ? NULL : companion.text);
+    json_t *labels =
+        json_pack("{sf ss* sO* sO* ss* sO*}", "weight", source->weight, "collection",
+                  source->collection, "groups", source->groups, "tags", source->tags, "companion",
+                  alone ? NULL : companion.text, "recording", source->recording);
     const lm_highlights *h = &source->highlights;
     json_t *highlights = json_pack("{sf sf sI sb}", "peak", h->peak, "median", h->median, "clipped",
                                    (json_int_t)h->clipped, "ldr", source->ldr);
@@ -314,7 +315,8 @@ bool lm_source_parse(json_t *json, lm_source *source) {
     *source = (lm_source){.weight = json_number_value(json_object_get(json, "weight")),
                           .collection = json_string_value(json_object_get(json, "collection")),
                           .groups = json_object_get(json, "groups"),
-                          .tags = json_object_get(json, "tags")};
+                          .tags = json_object_get(json, "tags"),
+                          .recording = json_object_get(json, "recording")};
     if (json_unpack(json, "{ss ss si ss si si s{sI sI sI sI}}", "path", &source->path, "hash",
                     &hash, "scene", &source->scene, "split", &split, "width", &source->size.width,
                     "height", &source->size.height, "repairs", "nan", &nan, "infinite", &infinite,

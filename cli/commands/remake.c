@@ -17,6 +17,7 @@ static const lm_option options[] = {
                "folders, files or lists that hold the sources, under any names"),
      .value_name = "PATH"},
     LM_PHOTOS_OPTION(lm_generate_request),
+    LM_RECORDINGS_OPTION(lm_generate_request),
     {LM_OPTION("subjects", TEXTS, lm_generate_request, subjects, NULL,
                "the same for captures or meshes"),
      .value_name = "PATH"},

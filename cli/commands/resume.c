@@ -13,6 +13,7 @@ static const lm_option options[] = {
                "where they lie, if they have moved"),
      .value_name = "PATH"},
     LM_PHOTOS_OPTION(lm_generate_request),
+    LM_RECORDINGS_OPTION(lm_generate_request),
     {LM_OPTION("subjects", TEXTS, lm_generate_request, subjects, NULL, "the same for subjects"),
      .value_name = "PATH"},
     LM_THREADS_OPTION(lm_generate_request),

@@ -28,6 +28,7 @@ static const lm_option options[] = {
                "for --replay: where they lie, if they have moved"),
      .value_name = "PATH"},
     LM_PHOTOS_OPTION(arguments),
+    LM_RECORDINGS_OPTION(arguments),
     {LM_OPTION("subjects", TEXTS, arguments, subjects, NULL, "the same for subjects"),
      .value_name = "PATH"},
     LM_CACHE_OPTIONS(arguments),

@@ -16,6 +16,7 @@ from .sampler import Sampler
 from .scores import Figure, angular_error, psnr, score, sphere_errors, ssim
 from .stream import Stream
 from .trimaps import MatteErrors, TrimapMatte, matte_layers, matte_score, matte_trimap
+from .windows import Windows
 
 __all__ = [
     "Batch",
@@ -39,6 +40,7 @@ __all__ = [
     "Surface",
     "TrimapMatte",
     "UsageError",
+    "Windows",
     "__version__",
     "angular_error",
     "battery",
