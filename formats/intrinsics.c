@@ -39,7 +39,7 @@ typedef struct {
     line header;
     key current;
     bool aside; /* the next word or number is a matrix's shape or type */
-    bool foreign;
+    bool foreign, named[KEYS];
 } scan;
 
 static void keep(scan *s, key to, double value) {
@@ -58,6 +58,7 @@ static key take_word(scan *s, const char **at) {
     key found = s->aside ? OTHER : FX;
     while (found < OTHER && !strstr(names[found], word))
         found++;
+    s->named[found] = true;
     s->foreign |= found == MATRIX || strcmp(word, " ppx ") == 0;
     /* Other words may stand between a matrix's name and its data. */
     bool awaited = (s->current == MATRIX || s->current == LENS) && !s->counts[s->current];
@@ -69,6 +70,13 @@ static key take_word(scan *s, const char **at) {
 static bool has_word(const line *l, key word) {
     for (int i = 0; i < l->word_count; i++)
         if (l->words[i] == word)
+            return true;
+    return false;
+}
+
+static bool has_name(const line *l) {
+    for (key name = FX; name < OTHER; name++)
+        if (has_word(l, name))
             return true;
     return false;
 }
@@ -95,7 +103,7 @@ static void scan_line(scan *s, const char *at) {
         } else if (!comment && *at != ' ' && lm_text_number(&at, &value)) {
             l.number_count = LM_MIN(l.number_count + 1, MOST_COLUMNS);
             l.numbers[l.number_count - 1] = value;
-            keep(s, s->aside || (s->header.word_count && !l.word_count) ? OTHER : s->current,
+            keep(s, s->aside || (s->header.word_count && !has_name(&l)) ? OTHER : s->current,
                  value);
             s->aside = false;
         } else {
@@ -103,7 +111,7 @@ static void scan_line(scan *s, const char *at) {
             at += strncmp(at, "</", 2) == 0 ? strcspn(at, ">") : 1;
         }
     }
-    if (s->header.word_count && l.number_count && !l.word_count)
+    if (s->header.word_count && l.number_count && !has_name(&l))
         take_columns(s, &l);
     else if (!l.number_count && has_word(&l, FX) && has_word(&l, CX))
         s->header = l;
@@ -140,10 +148,15 @@ static lm_status interpret(const scan *s, lm_intrinsics *out, lm_error *err) {
                            n[CY][0], .scale = n[SCALE][0],          .whole_centres = s->foreign};
     if (s->counts[FX] > 1 || (s->counts[MATRIX] > 9 && n[MATRIX][8] == 1))
         return LM_FAIL(err, LM_BAD_DATA, "it holds several cameras; keep only the depth map's");
-    if (!(s->counts[FX] ? s->counts[CX] && s->counts[CY]
-                        : take_matrix(n[MATRIX], s->counts[MATRIX], out) ||
-                              take_row(n[ROW], s->counts[ROW], out, size) ||
-                              take_row(n[BARE], s->counts[BARE], out, size)))
+    bool listed = !s->counts[FX] && (take_matrix(n[MATRIX], s->counts[MATRIX], out) ||
+                                     take_row(n[ROW], s->counts[ROW], out, size) ||
+                                     take_row(n[BARE], s->counts[BARE], out, size));
+    for (key name = FX; !listed && s->named[FX] && name <= CY; name++)
+        if (!s->counts[name] && (name != FY || s->named[FY]))
+            return LM_FAIL(err, LM_BAD_DATA,
+                           "%.2s has no number, or its row lacks one; give each name a number",
+                           names[name] + 1);
+    if (!listed && !s->counts[FX])
         return LM_FAIL(err, LM_BAD_DATA,
                        "no intrinsics were found; give 'fx fy cx cy', 'width height fx fy cx cy', "
                        "or a 3x3 matrix");

@@ -197,6 +197,7 @@ CALIBRATIONS = {
     "larger": f"240 180 {2 * FX} {2 * FY} {2 * CX} {2 * CY}",
     "sheet": f'\ufeffMy camera\r\n"CX","CY","FX","FY"\r\n{CX},{CY},{FX},{FY}\r\n',
     "more columns": f"frame,fx,fy,cx,cy,k1,time\n7,{FX},{FY},{CX},{CY},0,12.5\n",
+    "notes": f"file,fx,fy,cx,cy\nleft.png,{FX},{FY},{CX},{CY}\n",
     "commas": f"fx;fy;cx;cy\n{FX};{FY};{CX};{CY}\n".replace(".", ","),
     "names": f"Camera.fx: {FX}\nCamera.fy: {FY}\nCamera.cx = {CX}\nCamera.cy = {CY}\nfps: 30\n",
     "matrix": f"{FX:e} 0 {CX:e}\n0 {FY:e} {CY:e}\n0 0 1\n",
@@ -273,6 +274,7 @@ def test_readings_hidden_from_a_real_scene_are_found_again(scene):
         ("depth.pfm --intrinsics missing.txt", 1, "missing.txt: cannot open"),
         ("depth.pfm --intrinsics codes.png", 1, "codes.png"),
         ("depth.pfm --intrinsics two.txt", 1, "several cameras"),
+        ("depth.pfm --intrinsics nan.txt", 1, "fy has no number"),
         ("depth.pfm --fov 60 --depth-kind inverse", 2, "give --near and --far"),
         ("depth.pfm --fov 60 --near 3 --far 2", 2, "far the greater"),
         ("depth.pfm --fov 60 --max-depth 1", 1, "no reading"),
@@ -290,6 +292,7 @@ def test_a_refusal_names_the_cause_and_writes_nothing(depth, words, status, mess
     cv2.imwrite(folder / "codes.png", stretched(ROOM))
     Image.new("RGB", (90, 120), "red").save(folder / "tall.png")
     (folder / "two.txt").write_text("fx fy cx cy\n100 100 60 45\n200 200 60 45\n")
+    (folder / "nan.txt").write_text("fx: 100\nfy: NaN\ncx: 60\ncy: 45\n")
     before = set(folder.iterdir())
     done = lightmill("mesh", "-o", "a.ply", *words.split(), status=status, cwd=folder)
     assert message in done.stderr
