@@ -188,6 +188,19 @@ def test_a_mirror_ball_shows_the_map_above_and_the_panoramas_ground_below(tmp_pa
         assert np.abs(shown - floor)[away & (out[:, 1] < -0.15)].mean() < 0.02
 
 
+def test_denoising_brings_the_object_nearer_to_its_converged_picture(tmp_path):
+    sky = np.random.default_rng(0).gamma(0.3, 1, (32, 64, 3))
+    pictures = []
+    for name, tracing in ("on", "true"), ("off", "false"), ("long", "false, samples: 256"):
+        (tmp_path / name).mkdir()
+        settings = *CLOSE, DIFFUSE, f"tracing={{denoise: {tracing}}}"
+        (s,) = made(tmp_path / name, sky, "builtin/bowl", 1, *settings)
+        pictures.append(s["hdr_image"] / s["gain"])
+    smooth, grainy, truth = (picture[s["alpha"] == 65535] for picture in pictures)
+    assert (smooth - truth).std() < 0.7 * (grainy - truth).std()
+    assert smooth.mean() == pytest.approx(truth.mean(), rel=0.01)
+
+
 @pytest.mark.parametrize("lit_rows", [slice(16, None), slice(0, 1)])
 def test_a_black_sky_or_floor_gives_finite_samples(tmp_path, lit_rows):
     sky = np.zeros((32, 64, 3))

@@ -3,6 +3,7 @@
 #include "core/colour.h"
 #include "gen/insertion/carpet.h"
 #include "gen/insertion/fields.h"
+#include "gen/insertion/grain.h"
 #include "gen/insertion/shade.h"
 #include "gen/insertion/sight.h"
 #include "gen/phone/augment.h"
@@ -16,6 +17,7 @@ typedef struct {
     lm_label_settings map;
     struct effort {
         int samples, beams, bounces;
+        bool denoise;
     } tracing;
     double far;
     int subject_run;
@@ -23,11 +25,13 @@ typedef struct {
 
 #define TRACING(key, ...) LM_OPTION(#key, INT, struct effort, key, __VA_ARGS__)
 static const lm_option tracing_options[] = {
-    {TRACING(samples, "32", "paths through each pixel of the object"), .min = 1, .max = 65536},
+    {TRACING(samples, "32", "paths through each pixel of the object"), .min = 2, .max = 65536},
     {TRACING(beams, "256", "directions of light that the ground's shadow is made of"), .min = 2,
      .max = 65536},
     {TRACING(bounces, "0", "the most surfaces that a path meets: 1 is direct light, 0 no limit"),
      .max = 32},
+    {LM_OPTION("denoise", FLAG, struct effort, denoise, "true",
+               "smooth the object where it differs only by noise")},
     {0},
 };
 
@@ -162,8 +166,8 @@ static void free_scratch(void *created) {
 }
 
 static lm_status trace(const struct effort *effort, const lm_insertion_site *site,
-                       const lm_tableau *tableau, scratch *s, lm_random random, effect *out,
-                       lm_error *err) {
+                       const lm_tableau *tableau, scratch *s, const lm_sight *sight,
+                       lm_random random, effect *out, lm_error *err) {
     lm_environment environment = site->environment;
     environment.to_map = tableau->to_panorama;
     environment.from_map = lm_mat3_transpose(tableau->to_panorama);
@@ -172,12 +176,18 @@ static lm_status trace(const struct effort *effort, const lm_insertion_site *sit
                           .surroundings = &s->carpet.scene,
                           .environment = &environment,
                           .viewpoint = tableau->viewpoint,
-                          .samples = effort->samples,
+                          .samples = effort->denoise ? (effort->samples + 1) / 2 : effort->samples,
                           .threads = 1,
                           .bounces = effort->bounces,
                           .seed = lm_random_bits(&random),
-                          .wanted = s->touched};
+                          .wanted = sight->touched};
     LM_TRY(lm_render_layers(&tracing, &out->layers, err));
+    if (effort->denoise) {
+        LM_AUTO(lm_layers) second = {0};
+        tracing.seed = lm_random_bits(&random);
+        LM_TRY(lm_render_layers(&tracing, &second, err));
+        LM_TRY(lm_grain_remove(&out->layers.object, &second.object, sight->normals, err));
+    }
     LM_TRY(lm_ground_shadow(&site->beams, tableau, &out->lost, err));
     if (effort->bounces == 1)
         return LM_OK;
@@ -230,7 +240,8 @@ static lm_status write_sample(const insertion *r, const source *from, scratch *s
                       s->touched};
     lm_sight_fill(&tableau, set->far, &sight);
     LM_AUTO(effect) e = {0};
-    LM_TRY(trace(&set->tracing, &from->site, &tableau, s, lm_random_for(random, "paths"), &e, err));
+    LM_TRY(trace(&set->tracing, &from->site, &tableau, s, &sight, lm_random_for(random, "paths"),
+                 &e, err));
     const float *balance = augmentation.white_balance;
     composite(own, &e, from->site.beams.irradiance, balance, sample);
 
