@@ -1,9 +1,10 @@
-/* timed FILE COMMAND...: writes the command's seconds and peak MiB to FILE. A child of Python
- * itself would inherit Python's peak. */
+/* timed FILE COMMAND...: writes the command's seconds, peak MiB and core-seconds to FILE. A child
+ * of Python itself would inherit Python's peak. */
 #include <omp.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +20,9 @@ int main(int argc, char **argv) {
     FILE *figures = fopen(argv[1], "w");
     if (!figures)
         return 1;
-    fprintf(figures, "%f %f\n", seconds, (double)usage.ru_maxrss / 1024);
+    struct timeval busy;
+    timeradd(&usage.ru_utime, &usage.ru_stime, &busy);
+    fprintf(figures, "%f %f %f\n", seconds, (double)usage.ru_maxrss / 1024,
+            (double)busy.tv_sec + (double)busy.tv_usec / 1e6);
     return fclose(figures) != 0 || status != 0;
 }
