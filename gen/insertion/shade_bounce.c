@@ -44,7 +44,7 @@ static void gather(lm_wave *wave, const lm_viewpoint *view, float irradiance[3])
         }
     const lm_ray_light *lights = lm_wave_run(wave);
     for (int i = 0; i < count; i++)
-        for (int c = 0; c < 3 && lights[i].covered; c++)
+        for (int c = 0; c < 3 && lights[i].with[3] > 0; c++)
             irradiance[c] += weights[i] * lights[i].with[c];
 }
 
@@ -60,7 +60,9 @@ lm_status lm_ground_bounce(const lm_tableau *tableau, lm_tracing tracing, lm_ima
                            (int)ceil(camera->size.height / step), 3, err));
     memset(nodes.pixels, 0, lm_image_values(&nodes) * sizeof(float));
     lm_random seeds = {tracing.seed};
-    LM_AUTO_FREE lm_wave *wave = lm_wave_create(&tracing);
+    LM_AUTO(lm_light_pool) pool = {0};
+    LM_TRY(lm_light_pool_create(tracing.environment, 1, tracing.seed, &pool, err));
+    LM_AUTO_FREE lm_wave *wave = lm_wave_create(&tracing, &pool);
     if (!wave)
         return LM_FAIL_MEMORY(err);
     for (int i = 0; i < prop->model.surface_count; i++)

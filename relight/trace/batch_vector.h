@@ -14,6 +14,15 @@ LM_INLINE void lm_batch3_store(lm_batch3 batch, int at, lm_vf3 v) {
     lm_vf_store(batch[1] + at, v.y);
     lm_vf_store(batch[2] + at, v.z);
 }
+LM_INLINE lm_vf lm_vf_gather(const float *values, lm_vi index) {
+#if LM_LANES == 16
+    return _mm512_i32gather_ps((__m512i)index, values, 4);
+#else
+    lm_vf found = {0};
+    LM_EACH_LANE(i) found[i] = values[index[i]];
+    return found;
+#endif
+}
 LM_INLINE lm_vf3 lm_vf3_add(lm_vf3 a, lm_vf3 b) {
     return (lm_vf3){a.x + b.x, a.y + b.y, a.z + b.z};
 }

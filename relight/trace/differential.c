@@ -6,21 +6,19 @@
 
 /* One pixel's sums over its rays. */
 typedef struct {
-    double object[4], with[3], without[3];
+    double object[4], with[4], without[4];
 } tally;
 
+/* Few enough at a time for single precision. */
 static void count_rays(const lm_ray_light *lights, int count, tally *sums) {
-    tally t = *sums;
+    lm_v4 object = {0}, with = {0}, without = {0};
     for (const lm_ray_light *light = lights; light < lights + count; light++) {
-        t.object[3] += light->covered;
-#pragma GCC unroll 3
-        for (int c = 0; c < 3; c++) {
-            t.object[c] += light->covered ? light->with[c] : 0;
-            t.with[c] += light->covered ? 0 : light->with[c];
-            t.without[c] += light->without[c];
-        }
+        object += light->with * light->with[3];
+        with += light->with * (1 - light->with[3]);
+        without += light->without;
     }
-    *sums = t;
+    for (int c = 0; c < 4; c++)
+        sums->object[c] += object[c], sums->with[c] += with[c], sums->without[c] += without[c];
 }
 
 static void store(const double *sums, int samples, const lm_image *image, int x, int y) {
@@ -53,6 +51,7 @@ static void trace_row(const lm_tracing *tracing, lm_wave *wave, int y, const lm_
             store(tallies[i].object, samples, &layers->object, columns[i], y);
             store(tallies[i].with, samples, &layers->with, columns[i], y);
             store(tallies[i].without, samples, &layers->without, columns[i], y);
+            store(tallies[i].without + 3, samples, &layers->cover, columns[i], y);
         }
     }
 }
@@ -61,16 +60,19 @@ lm_status lm_render_layers(const lm_tracing *tracing, lm_layers *layers, lm_erro
     if (tracing->samples < 1)
         return LM_FAIL(err, LM_BAD_USAGE, "a picture needs at least one sample a pixel");
     lm_size size = tracing->viewpoint.camera.size;
-    lm_image *images[] = {&layers->object, &layers->with, &layers->without};
-    for (int i = 0; i < (tracing->surroundings ? 3 : 1); i++) {
-        LM_TRY(lm_image_create(images[i], size.width, size.height, i ? 3 : 4, err));
+    lm_image *images[] = {&layers->object, &layers->with, &layers->without, &layers->cover};
+    const int channels[] = {4, 3, 3, 1};
+    for (int i = 0; i < (tracing->surroundings ? 4 : 1); i++) {
+        LM_TRY(lm_image_create(images[i], size.width, size.height, channels[i], err));
         memset(images[i]->pixels, 0, lm_image_values(images[i]) * sizeof(float));
     }
+    LM_AUTO(lm_light_pool) pool = {0};
+    LM_TRY(lm_light_pool_create(tracing->environment, tracing->samples, tracing->seed, &pool, err));
     _Atomic bool stopped = false, failed = false;
     int done = 0;
 #pragma omp parallel num_threads(lm_cpu_threads(tracing->threads))
     {
-        lm_wave *wave = lm_wave_create(tracing);
+        lm_wave *wave = lm_wave_create(tracing, &pool);
         if (!wave)
             failed = true;
 #pragma omp for schedule(dynamic)
@@ -95,6 +97,7 @@ void lm_layers_free(lm_layers *layers) {
     lm_image_free(&layers->object);
     lm_image_free(&layers->with);
     lm_image_free(&layers->without);
+    lm_image_free(&layers->cover);
 }
 
 void lm_layers_composite(const lm_layers *layers, lm_image *picture) {

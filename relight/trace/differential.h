@@ -32,6 +32,7 @@ typedef struct {
     lm_image object;  /* RGBA, of the rays that meet the object first: light times alpha, alpha */
     lm_image with;    /* RGB, of the other rays; empty without surroundings */
     lm_image without; /* the same rays, had the object not been there */
+    lm_image cover;   /* one channel: the share that meets the surroundings first */
 } lm_layers;
 
 lm_status lm_render_layers(const lm_tracing *tracing, lm_layers *layers, lm_error *err) LM_CHECKED;

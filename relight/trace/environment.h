@@ -15,6 +15,9 @@ typedef struct {
     float *columns, *rows;
     float mean;  /* luminance; 1 for a black map */
     float total; /* importance x solid angle */
+    /* The map's pixels. Another map's of that size may take their place, to light the same paths.
+     */
+    const float *radiance;
 } lm_environment;
 
 /* `to_map` takes the scene's frame to the map's. Free the result even if this fails. */
@@ -23,17 +26,20 @@ lm_status lm_environment_create(const lm_image *map, lm_mat3 to_map, lm_environm
 void lm_environment_free(lm_environment *environment);
 
 /* The least importance, beside a texel's luminance over the mean, less one. */
-#define LM_LEAST_IMPORTANCE 0.05f
+#define LM_LEAST_IMPORTANCE 1e-4f
 
 /* The light from one direction a lane, in the scene's frame. */
 typedef struct {
     lm_batch3 direction, radiance;
     float density[LM_BATCH]; /* with which it is drawn, per solid angle */
+    int32_t texel[LM_BATCH]; /* the index of its red value */
 } lm_arrivals;
 
 typedef struct {
-    /* Fills in the rest from the directions. */
-    void (*look_up)(const lm_environment *environment, lm_arrivals *arrivals);
+    /* Finds the directions' texels, and starts to fetch them from memory. */
+    void (*locate)(const lm_environment *environment, lm_arrivals *arrivals);
+    /* Fills in the rest from those. */
+    void (*read)(const lm_environment *environment, lm_arrivals *arrivals);
     /* From two numbers in [0, 1) a lane. */
     void (*draw)(const lm_environment *environment, const lm_batch2 drawn, lm_arrivals *arrivals);
 } lm_environment_kernels;

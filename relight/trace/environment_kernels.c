@@ -2,34 +2,38 @@
 #include "relight/trace/batch_vector.h"
 #include "relight/trace/environment.h"
 
-LM_INLINE lm_vf gather(const float *values, lm_vi index) {
-    lm_vf found = {0};
-    LM_EACH_LANE(i) found[i] = values[index[i]];
-    return found;
+LM_INLINE lm_vf3 gather_colours(const float *pixels, lm_vi index) {
+    return (lm_vf3){lm_vf_gather(pixels, index), lm_vf_gather(pixels + 1, index),
+                    lm_vf_gather(pixels + 2, index)};
 }
 
-LM_INLINE void read_texels(const lm_environment *environment, lm_vi x, lm_vi y,
-                           lm_arrivals *arrivals, int at) {
-    const float *pixels = environment->map->pixels;
-    lm_vi index = (y * environment->map->width + x) * 3;
-    lm_vf3 rgb = {gather(pixels, index), gather(pixels + 1, index), gather(pixels + 2, index)};
-    lm_batch3_store(arrivals->radiance, at, rgb);
-    lm_vf above =
-        (rgb.x * LM_LUMA_RED + rgb.y * LM_LUMA_GREEN + rgb.z * LM_LUMA_BLUE) / environment->mean -
-        1;
-    lm_vf_store(arrivals->density + at,
-                lm_vf_max(above, lm_vf_all(LM_LEAST_IMPORTANCE)) / environment->total);
+static void read_texels(const lm_environment *environment, lm_arrivals *arrivals) {
+    bool own = environment->radiance == environment->map->pixels;
+    for (int at = 0; at < LM_BATCH; at += LM_LANES) {
+        lm_vi index = lm_vi_load(arrivals->texel + at);
+        lm_vf3 rgb = gather_colours(environment->map->pixels, index);
+        lm_batch3_store(arrivals->radiance, at,
+                        own ? rgb : gather_colours(environment->radiance, index));
+        lm_vf luminance = rgb.x * LM_LUMA_RED + rgb.y * LM_LUMA_GREEN + rgb.z * LM_LUMA_BLUE;
+        lm_vf importance =
+            lm_vf_max(luminance / environment->mean - 1, lm_vf_all(LM_LEAST_IMPORTANCE));
+        lm_vf_store(arrivals->density + at, importance / environment->total);
+    }
 }
 
-static void look_up(const lm_environment *environment, lm_arrivals *arrivals) {
+static void locate(const lm_environment *environment, lm_arrivals *arrivals) {
     lm_lens map = {LM_LATLONG, environment->map->width, environment->map->height};
     lm_mat3f to_map = lm_mat3_single(&environment->to_map);
     for (int at = 0; at < LM_BATCH; at += LM_LANES) {
         lm_vf x, y;
         lm_lens_project(map, lm_vf3_turn(to_map, lm_batch3_load(arrivals->direction, at)), &x, &y);
-        read_texels(environment, lm_vf_int(lm_vf_clamp(x, 0, map.width - 1)),
-                    lm_vf_int(lm_vf_clamp(y, 0, map.height - 1)), arrivals, at);
+        lm_vi row = lm_vf_int(lm_vf_clamp(y, 0, map.height - 1)),
+              column = lm_vf_int(lm_vf_clamp(x, 0, map.width - 1));
+        lm_vi_store(arrivals->texel + at, (row * environment->map->width + column) * 3);
     }
+    /* Read once and at random, so they should not push the scene out of the cache. */
+    for (int i = 0; i < LM_BATCH; i++)
+        __builtin_prefetch(environment->map->pixels + arrivals->texel[i], 0, 0);
 }
 
 /* The interval that holds this share, among the running sums that begin at `first`, and how far
@@ -37,9 +41,9 @@ static void look_up(const lm_environment *environment, lm_arrivals *arrivals) {
 LM_INLINE lm_vi invert(const float *sums, lm_vi first, int count, lm_vf share, lm_vf *part) {
     lm_vi low = first;
     for (int left = count; left > 1; left -= left / 2)
-        low += (gather(sums + left / 2, low) <= share) & left / 2;
-    lm_vf start = gather(sums, low);
-    *part = lm_vf_clamp((share - start) / (gather(sums + 1, low) - start), 0, 1);
+        low += (lm_vf_gather(sums + left / 2, low) <= share) & left / 2;
+    lm_vf start = lm_vf_gather(sums, low);
+    *part = lm_vf_clamp((share - start) / (lm_vf_gather(sums + 1, low) - start), 0, 1);
     return low - first;
 }
 
@@ -63,8 +67,9 @@ static void draw(const lm_environment *environment, const lm_batch2 drawn, lm_ar
         lm_vf turns = (lm_vi_float(x) + across) / (float)width - 0.5f;
         lm_vf3 way = {radius * lm_vf_sine(turns), 1 - 2 * share, -radius * lm_vf_cosine(turns)};
         lm_batch3_store(arrivals->direction, at, lm_vf3_turn(from_map, way));
-        read_texels(environment, x, y, arrivals, at);
+        lm_vi_store(arrivals->texel + at, (y * width + x) * 3);
     }
+    read_texels(environment, arrivals);
 }
 
-LM_DEFINE_KERNELS(lm_environment_kernels) = {look_up, draw};
+LM_DEFINE_KERNELS(lm_environment_kernels) = {locate, read_texels, draw};

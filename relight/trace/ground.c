@@ -28,10 +28,13 @@ static void draw_batch(const lm_ground *ground, const lm_environment *environmen
             numbers[k][i] = (float)LM_MIN(drawn[k], 1 - 0x1p-24);
         lm_batch3_set(light->direction, i, lm_draw_cosine(ground->normal, drawn));
     }
-    if (by_cosine)
-        lm_environment_kernels_get()->look_up(environment, light);
-    else
-        lm_environment_kernels_get()->draw(environment, numbers, light);
+    const lm_environment_kernels *kernels = lm_environment_kernels_get();
+    if (by_cosine) {
+        kernels->locate(environment, light);
+        kernels->read(environment, light);
+    } else {
+        kernels->draw(environment, numbers, light);
+    }
 }
 
 /* Half are drawn each way, and the balance heuristic weighs them. */

@@ -3,7 +3,7 @@
 #ifndef LM_RELIGHT_TRACE_PATHS_H
 #define LM_RELIGHT_TRACE_PATHS_H
 
-#include "relight/trace/environment.h"
+#include "relight/trace/light_pool.h"
 #include "relight/trace/scene.h"
 
 /* What a path takes from one point to the next. */
@@ -24,7 +24,8 @@ typedef struct {
 typedef struct {
     lm_rays rays;
     unsigned worthwhile; /* the lanes in which to trace it */
-    lm_batch3 light;     /* what the camera gains if it escapes */
+    lm_arrivals sky;     /* what it finds if it escapes */
+    lm_batch3 light;     /* what the camera gains of that: a share, until `collect` has run */
     /* Of the rays that the points drew: */
     lm_batch3 carried;       /* if it meets something */
     float density[LM_BATCH]; /* with which it was drawn */
@@ -35,10 +36,16 @@ typedef struct {
     /* For each `purpose`, a pixel's samples cover the unit square evenly, and unlike for any other:
      * Sobol's points, shuffled and scrambled as Burley does it. */
     void (*numbers)(const lm_path_states *states, uint32_t purpose, lm_batch2 drawn);
-    /* Draws one ray by the light and one by the point's scattering, and weighs them by the power
-     * heuristic. `bounce` counts from 0, and uses purposes from 1. */
-    void (*scatter)(const lm_paths *paths, const lm_environment *environment, int bounce,
-                    lm_departure *by_light, lm_departure *by_point);
+    /* Makes the normals that lm_surface_read left into unit vectors on the viewer's side. */
+    void (*orient)(lm_paths *paths);
+    /* Draws one ray by the light and one by the point's scattering, and collects the first.
+     * `bounce` counts from 0, and uses purposes from 1. */
+    void (*scatter)(const lm_paths *paths, const lm_environment *environment,
+                    const lm_light_pool *pool, int bounce, lm_departure *by_light,
+                    lm_departure *by_point);
+    /* Completes the light of `by_point`, best after tracing it. The power heuristic weighs the two.
+     */
+    void (*collect)(const lm_environment *environment, lm_departure *by_point);
 } lm_paths_kernels;
 LM_DECLARE_KERNELS(lm_paths_kernels)
 

@@ -35,10 +35,17 @@ LM_INLINE lm_vf to_unit(lm_vu v) {
     return lm_vi_float((lm_vi)(v >> 8)) * 0x1p-24f;
 }
 
+LM_INLINE lm_vu key_for(const lm_path_states *states, int at, uint32_t purpose) {
+    return (lm_vu)lm_vi_load(states->key + at) + purpose * 0x9e3779b9u;
+}
+
+LM_INLINE lm_vu shuffle(const lm_path_states *states, int at, lm_vu key) {
+    return scramble(reverse((lm_vu)lm_vi_load(states->sample + at)), hash(key));
+}
+
 static void numbers(const lm_path_states *states, uint32_t purpose, lm_batch2 drawn) {
     for (int at = 0; at < LM_BATCH; at += LM_LANES) {
-        lm_vu key = (lm_vu)lm_vi_load(states->key + at) + purpose * 0x9e3779b9u;
-        lm_vu index = scramble(reverse((lm_vu)lm_vi_load(states->sample + at)), hash(key));
+        lm_vu key = key_for(states, at, purpose), index = shuffle(states, at, key);
         lm_vf_store(drawn[0] + at, to_unit(scramble(index, hash(key ^ 0x68bc21eb))));
         /* Sobol's second matrix is Pascal's triangle. */
         index ^= index >> 1 & 0x55555555;
@@ -47,6 +54,23 @@ static void numbers(const lm_path_states *states, uint32_t purpose, lm_batch2 dr
         index ^= index >> 8 & 0x00ff00ff;
         index ^= index >> 16;
         lm_vf_store(drawn[1] + at, to_unit(scramble(index, hash(key ^ 0x02e5be93))));
+    }
+}
+
+/* One light from each equal part of the pool. */
+static void take_light(const lm_path_states *states, uint32_t purpose, const lm_light_pool *pool,
+                       lm_arrivals *light) {
+    const lm_pooled_light *first = pool->lights;
+    for (int at = 0; at < LM_BATCH; at += LM_LANES) {
+        lm_vu key = key_for(states, at, purpose);
+        lm_vu share = scramble(shuffle(states, at, key), hash(key ^ 0x68bc21eb));
+        lm_vi place = (lm_vi)(share >> (__builtin_clz(pool->count) + 1)) *
+                      (int)(sizeof *first / sizeof(float));
+        for (int k = 0; k < 3; k++) {
+            lm_vf_store(light->direction[k] + at, lm_vf_gather(first->direction + k, place));
+            lm_vf_store(light->radiance[k] + at, lm_vf_gather(first->radiance + k, place));
+        }
+        lm_vf_store(light->density + at, lm_vf_gather(&first->density, place));
     }
 }
 
@@ -62,6 +86,41 @@ LM_INLINE lm_vf3 multiply(lm_vf3 a, lm_vf3 b) {
 LM_INLINE lm_vf3 lift(lm_vf3 way, lm_vf3 normal, lm_vf least) {
     return lm_vf3_add(
         way, lm_vf3_scale(normal, lm_vf_max(least - lm_vf3_dot(way, normal), lm_vf_all(0))));
+}
+
+LM_INLINE lm_vf3 unit_or(lm_vf3 v, lm_vf3 fallback) {
+    lm_vf square = lm_vf3_dot(v, v);
+    return lm_vf3_select((square > 1e-36f) & (square < INFINITY), lm_vf3_unit(v), fallback);
+}
+
+LM_INLINE lm_vf side_of(lm_vf3 a, lm_vf3 b) {
+    return lm_vf_select(lm_vf3_dot(a, b) < 0, lm_vf_all(-1), lm_vf_all(1));
+}
+
+static void orient(lm_paths *paths) {
+    lm_points *points = &paths->points;
+    for (int at = 0; at < LM_BATCH; at += LM_LANES) {
+        lm_vf3 view = lm_batch3_load(points->view, at), given = lm_batch3_load(points->normal, at);
+        lm_vf3 flat = unit_or(lm_batch3_load(paths->flat, at), view);
+        lm_vf3 smooth = unit_or(lm_batch3_load(points->smooth, at), flat);
+        lm_vi strand = lm_vf_load(points->strand + at) > 0;
+        lm_vf front = lm_vf_select(strand, lm_vf_all(0), side_of(flat, view)),
+              side = front * side_of(flat, smooth);
+        lm_vf3 normal = lm_vf3_scale(unit_or(given, flat), side);
+        smooth = lm_vf3_scale(smooth, side);
+        /* Near a silhouette, a smooth normal may face away from the viewer, and would mirror
+         * nothing. */
+        lm_vf lacking = 0.05f - lm_vf3_dot(normal, view);
+        lm_vi turned = (lacking > 0) & (lm_vf_load(points->specular + at) > 0) & ~strand;
+        if (lm_vi_bits(turned)) {
+            lm_vf3 nudge = lm_vf3_scale(view, lacking);
+            normal = lm_vf3_select(turned, lm_vf3_unit(lm_vf3_add(normal, nudge)), normal);
+            smooth = lm_vf3_select(turned, lm_vf3_unit(lm_vf3_add(smooth, nudge)), smooth);
+        }
+        lm_batch3_store(paths->flat, at, lm_vf3_scale(flat, front));
+        lm_batch3_store(points->smooth, at, smooth);
+        lm_batch3_store(points->normal, at, lm_vf3_select(strand, given, normal));
+    }
 }
 
 /* Rays are bent only as far as the smooth normal strays from the triangle's, so a plane's shadows
@@ -80,20 +139,19 @@ LM_INLINE void depart(const lm_paths *paths, const lm_arrivals *arrivals, int at
     lm_vf_store(rays->reach + at, lm_vf_all(INFINITY));
 }
 
-static void weigh(const lm_paths *paths, const lm_arrivals *arrivals, bool by_light,
-                  const float luck[LM_BATCH], lm_departure *out) {
+static void weigh(const lm_paths *paths, bool by_light, const float luck[LM_BATCH],
+                  lm_departure *out) {
     lm_incident incident = {0};
-    memcpy(incident.direction, arrivals->direction, sizeof incident.direction);
-    lm_batch3 shaded;
-    lm_points_shade(&paths->points, &incident, shaded);
-    lm_points_kernels_get()->density(&paths->points, arrivals->direction, out->density);
+    memcpy(incident.direction, out->sky.direction, sizeof incident.direction);
+    lm_points_shade(&paths->points, &incident, out->light);
+    lm_points_kernels_get()->density(&paths->points, out->sky.direction, out->density);
     out->worthwhile = out->surviving = 0;
     for (int at = 0; at < LM_BATCH; at += LM_LANES) {
-        lm_vf3 reflected = lm_batch3_load(shaded, at);
+        lm_vf3 reflected = lm_batch3_load(out->light, at);
         lm_vf3 share = multiply(reflected, lm_batch3_load(paths->states.carried, at));
-        lm_vf own = lm_vf_max(lm_vf_load(out->density + at), lm_vf_all(1e-9f));
-        lm_vf lights = lm_vf_load(arrivals->density + at), chance = lm_vf_all(1);
-        lm_vf weight = (by_light ? lights : own) / ((own * own + lights * lights) * (float)LM_PI);
+        lm_vf own = lm_vf_max(lm_vf_load(out->density + at), lm_vf_all(1e-9f)),
+              chance = lm_vf_all(1);
+        lm_vf_store(out->density + at, own);
         if (by_light) {
             chance = lm_vf_clamp(largest(reflected) * (1 / FAINT_REFLECTION), 1e-12f, 1);
         } else {
@@ -102,29 +160,42 @@ static void weigh(const lm_paths *paths, const lm_arrivals *arrivals, bool by_li
             lm_batch3_store(out->carried, at, lm_vf3_scale(onward, 1 / survival));
             out->surviving |= lm_vi_bits(lm_vf_load(luck + at) < survival) << at;
         }
-        lm_vf3 light =
-            multiply(lm_vf3_scale(share, weight / chance), lm_batch3_load(arrivals->radiance, at));
-        lm_batch3_store(out->light, at, light);
-        depart(paths, arrivals, at, &out->rays);
+        lm_batch3_store(out->light, at, lm_vf3_scale(share, (float)(1 / LM_PI) / chance));
+        depart(paths, &out->sky, at, &out->rays);
         /* Embree must not be given a ray that is not finite. */
         lm_vf3 way = lm_batch3_load(out->rays.direction, at);
-        lm_vi useful = (largest(by_light ? light : share) > 0) & (lm_vf3_dot(way, way) > 0.5f);
+        lm_vi useful = (largest(share) > 0) & (lm_vf3_dot(way, way) > 0.5f);
         out->worthwhile |= lm_vi_bits(useful & (lm_vf_load(luck + at) < chance)) << at;
     }
 }
 
-static void scatter(const lm_paths *paths, const lm_environment *environment, int bounce,
-                    lm_departure *by_light, lm_departure *by_point) {
-    lm_batch2 drawn, luck;
-    lm_arrivals arrivals;
-    numbers(&paths->states, bounce * PURPOSES + ROULETTE, luck);
-    numbers(&paths->states, bounce * PURPOSES + LIGHT, drawn);
-    lm_environment_kernels_get()->draw(environment, drawn, &arrivals);
-    weigh(paths, &arrivals, true, luck[0], by_light);
-    numbers(&paths->states, bounce * PURPOSES + POINT, drawn);
-    lm_points_kernels_get()->draw(&paths->points, drawn, arrivals.direction);
-    lm_environment_kernels_get()->look_up(environment, &arrivals);
-    weigh(paths, &arrivals, false, luck[1], by_point);
+static void add_radiance(lm_departure *left, const float drawn_with[LM_BATCH]) {
+    for (int at = 0; at < LM_BATCH; at += LM_LANES) {
+        lm_vf own = lm_vf_load(left->density + at), lights = lm_vf_load(left->sky.density + at);
+        lm_vf weight = lm_vf_load(drawn_with + at) / (own * own + lights * lights);
+        lm_batch3_store(left->light, at,
+                        multiply(lm_vf3_scale(lm_batch3_load(left->light, at), weight),
+                                 lm_batch3_load(left->sky.radiance, at)));
+    }
 }
 
-LM_DEFINE_KERNELS(lm_paths_kernels) = {numbers, scatter};
+static void scatter(const lm_paths *paths, const lm_environment *environment,
+                    const lm_light_pool *pool, int bounce, lm_departure *by_light,
+                    lm_departure *by_point) {
+    lm_batch2 drawn, luck;
+    take_light(&paths->states, bounce * PURPOSES + LIGHT, pool, &by_light->sky);
+    numbers(&paths->states, bounce * PURPOSES + ROULETTE, luck);
+    numbers(&paths->states, bounce * PURPOSES + POINT, drawn);
+    lm_points_kernels_get()->draw(&paths->points, drawn, by_point->sky.direction);
+    lm_environment_kernels_get()->locate(environment, &by_point->sky);
+    weigh(paths, false, luck[1], by_point);
+    weigh(paths, true, luck[0], by_light);
+    add_radiance(by_light, by_light->sky.density);
+}
+
+static void collect(const lm_environment *environment, lm_departure *by_point) {
+    lm_environment_kernels_get()->read(environment, &by_point->sky);
+    add_radiance(by_point, by_point->density);
+}
+
+LM_DEFINE_KERNELS(lm_paths_kernels) = {numbers, orient, scatter, collect};

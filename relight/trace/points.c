@@ -2,22 +2,28 @@
 
 #include "relight/trace/lobe.h"
 
+void lm_points_varnish(lm_points *points, int lane, float specular, float roughness) {
+    float cosine = 0;
+    for (int k = 0; k < 3; k++)
+        cosine += points->normal[k][lane] * points->view[k][lane];
+    points->sheen[lane] =
+        points->strand[lane] > 0 || specular == 0 ? 0 : lm_lobe_albedo(specular, roughness, cosine);
+    for (int c = 0; c < 3; c++)
+        points->diffuse[c][lane] *= 1 - points->sheen[lane];
+    points->specular[lane] = specular;
+    points->alpha_squared[lane] = lm_lobe_width(roughness) * lm_lobe_width(roughness);
+}
+
 void lm_points_set(lm_points *points, int lane, const lm_point *point) {
     lm_batch3_set(points->position, lane, point->position);
     lm_batch3_set(points->view, lane, point->view);
     lm_batch3_set(points->normal, lane, point->normal);
     lm_batch3_set(points->smooth, lane, point->smooth);
-    points->sheen[lane] = point->strand || point->specular == 0
-                              ? 0
-                              : lm_lobe_albedo(point->specular, point->roughness,
-                                               (float)lm_vec3_dot(point->normal, point->view));
-    float kept = 1 - points->sheen[lane];
     for (int c = 0; c < 3; c++)
-        points->diffuse[c][lane] = point->colour[c] * kept;
-    points->specular[lane] = point->specular;
-    points->alpha_squared[lane] = lm_lobe_width(point->roughness) * lm_lobe_width(point->roughness);
+        points->diffuse[c][lane] = point->colour[c];
     points->wrap[lane] = LM_WRAP * point->softness;
     points->strand[lane] = point->strand;
+    lm_points_varnish(points, lane, point->specular, point->roughness);
 }
 
 lm_point lm_points_get(const lm_points *points, int lane) {

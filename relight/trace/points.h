@@ -22,7 +22,6 @@ typedef struct {
     float colour[3];
     float specular, roughness, softness;
     bool strand;
-    lm_vec3 flat; /* the triangle's own normal, on the viewer's side; zero on a strand */
 } lm_point;
 
 enum { LM_BATCH = 16 };
@@ -51,6 +50,8 @@ static inline lm_vec3 lm_batch3_get(const lm_batch3 batch, int lane) {
     return (lm_vec3){batch[0][lane], batch[1][lane], batch[2][lane]};
 }
 void lm_points_set(lm_points *points, int lane, const lm_point *point);
+/* Gives a lane its lobe, whose share it takes from `diffuse`. The lane has its normal and view. */
+void lm_points_varnish(lm_points *points, int lane, float specular, float roughness);
 /* A point that was set, without its roughness. */
 lm_point lm_points_get(const lm_points *points, int lane);
 

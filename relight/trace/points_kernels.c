@@ -159,6 +159,7 @@ static void draw(const lm_points *points, const lm_batch2 drawn, lm_batch3 direc
         lm_vf share = lm_vf_load(drawn[0] + at), turns = lm_vf_load(drawn[1] + at) - 0.5f;
         lm_vf odds = specular_odds(points, at);
         lm_vf height = lm_vf_sqrt(lm_vf_clamp((1 - share) / at_least(1 - odds, 1e-12f), 0, 1));
+        height += (height - 1) * lm_vf_load(points->wrap + at);
         height = lm_vf_select(lm_vf_load(points->strand + at) > 0, 1 - 2 * share, height);
         lm_vf3 way = around(p.normal, height, turns);
         lm_vi shiny = share < odds;
@@ -176,7 +177,8 @@ static void density(const lm_points *points, const lm_batch3 directions,
     for (int at = 0; at < LM_BATCH; at += LM_LANES) {
         lanes p = {lm_batch3_load(points->normal, at), lm_batch3_load(points->view, at),
                    lm_batch3_load(directions, at)};
-        lm_vf odds = specular_odds(points, at), mixed = at_least(lm_vf3_dot(p.normal, p.light), 0);
+        lm_vf odds = specular_odds(points, at), wrap = lm_vf_load(points->wrap + at);
+        lm_vf mixed = at_least(lm_vf3_dot(p.normal, p.light) + wrap, 0) / ((1 + wrap) * (1 + wrap));
         if (lm_vi_bits(odds > 0)) {
             lm_vf alpha_squared = lm_vf_load(points->alpha_squared + at), out = view_cosine(&p);
             mixed +=

@@ -62,8 +62,15 @@ lm_status lm_scene_create(const lm_model *model, lm_scene *scene, lm_error *err)
     scene->strands = rtcNewScene(scene->device);
     /* Otherwise a ray may slip between two triangles, and leave a pinhole in the matte. */
     rtcSetSceneFlags(scene->surfaces, RTC_SCENE_FLAG_ROBUST);
-    for (int i = 0; i < model->surface_count; i++)
+    int64_t triangles = 0;
+    for (int i = 0; i < model->surface_count; i++) {
         add_surface(scene, i);
+        triangles += model->surfaces[i].triangle_count;
+    }
+    /* A better tree saves a tenth of the time, but takes thrice as long to build. */
+    if (triangles <= 30000)
+        rtcSetSceneBuildQuality(scene->surfaces, RTC_BUILD_QUALITY_HIGH);
+    scene->small = triangles <= 12;
     for (int i = 0; i < model->hair_count; i++)
         if (model->hairs[i].strand_count > 0)
             add_hair(scene, i);
@@ -101,24 +108,20 @@ static bool intersect(RTCScene scene, struct RTCRayHit *query) {
     return true;
 }
 
-static inline void describe(const lm_scene *scene, bool strand, lm_vec3 origin, lm_vec3 direction,
-                            float distance, const struct RTCHit *hit, lm_point *point) {
-    *point = (lm_point){.position = lm_vec3_add(origin, lm_vec3_scale(direction, distance)),
-                        .view = lm_vec3_scale(direction, -1)};
-    if (strand)
-        lm_strand_describe(&scene->model->hairs[hit->geomID], hit->primID, hit->u, point);
-    else
-        lm_surface_describe(&scene->model->surfaces[hit->geomID], hit->primID, hit->u, hit->v,
-                            point);
-}
-
 bool lm_scene_hit(const lm_scene *scene, lm_vec3 origin, lm_vec3 direction, lm_point *point) {
     struct RTCRayHit query = {make_ray(origin, direction)};
     bool surface = intersect(scene->surfaces, &query);
     bool strand = scene->model->hair_count && intersect(scene->strands, &query);
     if (!surface && !strand)
         return false;
-    describe(scene, strand, origin, direction, query.ray.tfar, &query.hit, point);
+    const struct RTCHit *hit = &query.hit;
+    *point = (lm_point){.position = lm_vec3_add(origin, lm_vec3_scale(direction, query.ray.tfar)),
+                        .view = lm_vec3_scale(direction, -1)};
+    if (strand)
+        lm_strand_describe(&scene->model->hairs[hit->geomID], hit->primID, hit->u, point);
+    else
+        lm_surface_describe(&scene->model->surfaces[hit->geomID], hit->primID, hit->u, hit->v,
+                            point);
     return true;
 }
 
@@ -175,6 +178,11 @@ unsigned lm_scene_trace(const lm_scene *scene, lm_scene_parts parts, lm_rays *ra
                         unsigned asked) {
     if (!asked || (parts == LM_STRANDS && !scene->model->hair_count))
         return 0;
+    if (parts == LM_SURFACES && scene->small)
+        return lm_rays_kernels_get()->meet(rays, scene->model, asked);
+    if (parts == LM_SURFACES &&
+        !(asked &= lm_rays_kernels_get()->cross(rays, rays->reach, &scene->bounds)))
+        return 0;
     packet p;
     pack(rays, asked, &p);
     memcpy(p.query.ray.tfar, rays->reach, sizeof rays->reach);
@@ -196,6 +204,14 @@ unsigned lm_scene_trace(const lm_scene *scene, lm_scene_parts parts, lm_rays *ra
 unsigned lm_scene_blocks(const lm_scene *scene, const lm_rays *rays, unsigned asked) {
     if (!asked)
         return 0;
+    if (scene->small) {
+        lm_rays copy = *rays;
+        for (int i = 0; i < LM_BATCH; i++)
+            copy.reach[i] = INFINITY;
+        return lm_rays_kernels_get()->meet(&copy, scene->model, asked);
+    }
+    if (!(asked &= lm_rays_kernels_get()->cross(rays, NULL, &scene->bounds)))
+        return 0;
     packet p;
     pack(rays, asked, &p);
     rtcOccluded16(p.valid, scene->surfaces, &p.context, &p.query.ray);
@@ -204,16 +220,6 @@ unsigned lm_scene_blocks(const lm_scene *scene, const lm_rays *rays, unsigned as
     for (int i = 0; i < LM_BATCH; i++)
         blocked |= (unsigned)(p.query.ray.tfar[i] < 0) << i;
     return blocked;
-}
-
-void lm_scene_describe(const lm_scene *scene, lm_scene_parts parts, const lm_rays *rays, int lane,
-                       lm_point *point) {
-    struct RTCHit hit = {.u = rays->within[0][lane],
-                         .v = rays->within[1][lane],
-                         .primID = rays->piece[lane],
-                         .geomID = rays->part[lane]};
-    describe(scene, parts == LM_STRANDS, lm_batch3_get(rays->origin, lane),
-             lm_batch3_get(rays->direction, lane), rays->reach[lane], &hit, point);
 }
 
 unsigned lm_scene_see(const lm_scene *scene, const lm_batch3 positions, const lm_batch3 smooth,

@@ -2,6 +2,7 @@
 #ifndef LM_RELIGHT_TRACE_SCENE_H
 #define LM_RELIGHT_TRACE_SCENE_H
 
+#include "relight/trace/rays.h"
 #include "relight/trace/veil.h"
 
 /* Start it zeroed, and free it even if creating it fails. */
@@ -9,6 +10,7 @@ typedef struct {
     const lm_model *model; /* borrowed */
     lm_box bounds;
     float clearance; /* how far off a surface a ray starts */
+    bool small;      /* it has so few triangles that a batch tries them all */
     lm_veil veil;
     struct RTCDeviceTy *device;
     struct RTCSceneTy *surfaces, *strands;
@@ -17,14 +19,6 @@ typedef struct {
 lm_status lm_scene_create(const lm_model *model, lm_scene *scene, lm_error *err) LM_CHECKED;
 void lm_scene_free(lm_scene *scene);
 
-/* Rays, and what each has met. They start with a `reach` of infinity. */
-typedef struct {
-    lm_batch3 origin, direction;              /* unit vectors */
-    float reach[LM_BATCH];                    /* how far the nearest hit lies */
-    lm_batch2 within;                         /* where on its triangle or piece of strand */
-    uint32_t part[LM_BATCH], piece[LM_BATCH]; /* the surface or hair; its triangle or segment */
-} lm_rays;
-
 typedef enum { LM_SURFACES, LM_STRANDS } lm_scene_parts;
 
 /* Of the `asked` lanes, one bit each, those that meet something within their reach. Their hits are
@@ -32,9 +26,6 @@ typedef enum { LM_SURFACES, LM_STRANDS } lm_scene_parts;
 unsigned lm_scene_trace(const lm_scene *scene, lm_scene_parts parts, lm_rays *rays, unsigned asked);
 /* The same, of surfaces, at any distance, and without finding where. */
 unsigned lm_scene_blocks(const lm_scene *scene, const lm_rays *rays, unsigned asked);
-/* What lm_scene_trace found in one lane. */
-void lm_scene_describe(const lm_scene *scene, lm_scene_parts parts, const lm_rays *rays, int lane,
-                       lm_point *point);
 
 /* The first surface or strand along a unit vector. */
 bool lm_scene_hit(const lm_scene *scene, lm_vec3 origin, lm_vec3 direction, lm_point *point);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "relight/trace/paths.h"
+#include "relight/trace/surface.h"
 
 /* A path forks once at most: where it first meets the object. */
 enum { MOST_BOUNCES = 128, BATCHES = 2 * LM_WAVE_RAYS / LM_BATCH };
@@ -13,8 +13,10 @@ static const float BROAD_DENSITY = 20, BLURRED_ROUGHNESS = 0.5f;
 typedef struct {
     lm_paths paths;
     int ray[LM_BATCH];
+    float roughness[LM_BATCH];
     /* A bit a lane: it counts with the object; without it; it has had a broad bounce. */
     unsigned with, without, blurred;
+    unsigned shiny, strands; /* it is at a surface with a lobe; at a strand */
 } batch;
 
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
 
 struct lm_wave {
     const lm_tracing *tracing;
+    const lm_light_pool *pool;
     float clearances[2]; /* of the surroundings, and of the object */
     int count;
     /* Camera rays that wait to fill a batch: towards a pixel's corner, and along its two sides. */
@@ -41,25 +44,54 @@ static float clearance(const lm_scene *scene, const lm_scene *object) {
     return LM_MAX(object->clearance, 1e-6f * farthest);
 }
 
-lm_wave *lm_wave_create(const lm_tracing *tracing) {
+lm_wave *lm_wave_create(const lm_tracing *tracing, const lm_light_pool *pool) {
     lm_wave *wave = lm_alloc_zeroed(1, sizeof *wave);
     if (!wave)
         return NULL;
     wave->tracing = tracing;
+    wave->pool = pool;
     wave->clearances[0] = clearance(tracing->surroundings, tracing->object);
     wave->clearances[1] = clearance(tracing->object, tracing->object);
     wave->next = wave->queues;
     return wave;
 }
 
-/* Near a silhouette, a smooth normal may face away from the viewer, and would mirror nothing. */
-static void turn_to_viewer(lm_point *point) {
-    double lacking = 0.05 - lm_vec3_dot(point->normal, point->view);
-    if (lacking <= 0 || point->strand || point->specular == 0)
-        return;
-    lm_vec3 nudge = lm_vec3_scale(point->view, lacking);
-    point->normal = lm_vec3_unit(lm_vec3_add(point->normal, nudge));
-    point->smooth = lm_vec3_unit(lm_vec3_add(point->smooth, nudge));
+static void take_strand(const lm_model *model, const lm_rays *rays, int from, batch *to, int lane) {
+    lm_vec3 way = lm_batch3_get(rays->direction, from);
+    lm_point point = {
+        lm_vec3_add(lm_batch3_get(rays->origin, from), lm_vec3_scale(way, rays->reach[from])),
+        lm_vec3_scale(way, -1)};
+    lm_strand_describe(&model->hairs[rays->part[from]], rays->piece[from], rays->within[0][from],
+                       &point);
+    lm_points_set(&to->paths.points, lane, &point);
+    lm_batch3_set(to->paths.flat, lane, (lm_vec3){0});
+    to->strands |= 1u << lane;
+}
+
+/* The rest waits until the batch is whole. */
+static void take_surface(const lm_model *model, const lm_rays *rays, int from, batch *to,
+                         int lane) {
+    const lm_surface *surface = &model->surfaces[rays->part[from]];
+    lm_points *points = &to->paths.points;
+    lm_surface_read(surface, rays->piece[from], rays->within[0][from], rays->within[1][from],
+                    points, to->paths.flat, lane);
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        points->view[k][lane] = -rays->direction[k][from];
+    points->specular[lane] = surface->material.specular;
+    points->wrap[lane] = LM_WRAP * surface->material.softness;
+    points->sheen[lane] = points->strand[lane] = 0;
+    points->alpha_squared[lane] = 1;
+    to->roughness[lane] = surface->material.roughness;
+    to->shiny |= (unsigned)(surface->material.specular > 0) << lane;
+}
+
+static void finish_points(batch *b) {
+    lm_points *points = &b->paths.points;
+    lm_paths_kernels_get()->orient(&b->paths);
+    LM_EACH_BIT(i, b->shiny)
+    lm_points_varnish(points, (int)i, points->specular[i],
+                      LM_MAX(b->roughness[i], b->blurred >> i & 1 ? BLURRED_ROUGHNESS : 0));
 }
 
 /* Some of a batch's rays, and what they met. */
@@ -76,24 +108,22 @@ static void go_on(lm_wave *wave, const batch *from, const lm_departure *left, me
         batch *to = &wave->next->batches[wave->next->count / LM_BATCH];
         int lane = wave->next->count++ % LM_BATCH;
         if (!lane)
-            to->with = to->without = to->blurred = 0;
+            to->with = to->without = to->blurred = to->shiny = to->strands = 0;
         bool blurred = (from->blurred >> i & 1 || left->density[i] < BROAD_DENSITY) &&
                        !wave->tracing->sharp_caustics;
         to->with |= (met.with >> i & 1) << lane;
         to->without |= (met.without >> i & 1) << lane;
         to->blurred |= (unsigned)blurred << lane;
         to->ray[lane] = from->ray[i];
-        lm_point point;
-        lm_scene_describe(scene, met.parts, &left->rays, (int)i, &point);
-        turn_to_viewer(&point);
-        if (blurred)
-            point.roughness = LM_MAX(point.roughness, BLURRED_ROUGHNESS);
-        lm_points_set(&to->paths.points, lane, &point);
-        lm_batch3_set(to->paths.flat, lane, point.flat);
+        if (met.parts == LM_STRANDS)
+            take_strand(scene->model, &left->rays, (int)i, to, lane);
+        else
+            take_surface(scene->model, &left->rays, (int)i, to, lane);
         to->paths.clearance[lane] = wave->clearances[met.object];
         lm_path_states *states = &to->paths.states;
         states->key[lane] = from->paths.states.key[i];
         states->sample[lane] = from->paths.states.sample[i];
+#pragma GCC unroll 3
         for (int c = 0; c < 3; c++)
             states->carried[c][lane] = left->carried[c][i];
     }
@@ -133,17 +163,18 @@ static void gather(lm_wave *wave, const batch *b, const lm_departure *left, unsi
                    unsigned object) {
     const lm_veil *veil = &wave->tracing->object->veil;
     unsigned escaped = left->worthwhile & ~real;
-    LM_EACH_BIT(i, escaped & b->without)
-    for (int c = 0; c < 3; c++)
-        wave->lights[b->ray[i]].without[c] += left->light[c][i];
-    LM_EACH_BIT(i, escaped & b->with & ~object) {
-        float depth = !veil->density[0]
-                          ? 0
-                          : lm_veil_depth(veil, lm_batch3_get(b->paths.points.position, (int)i),
-                                          lm_batch3_get(left->rays.direction, (int)i));
-        for (int c = 0; c < 3; c++)
-            wave->lights[b->ray[i]].with[c] +=
-                left->light[c][i] * (depth > 0 ? expf(-depth * veil->extinction[c]) : 1);
+    unsigned with = escaped & b->with & ~object, without = escaped & b->without;
+    LM_EACH_BIT(i, with | without) {
+        lm_ray_light *sums = &wave->lights[b->ray[i]];
+        lm_v4 light = {left->light[0][i], left->light[1][i], left->light[2][i]}, dimmed = light;
+        if (veil->density[0] && with >> i & 1) {
+            float depth = lm_veil_depth(veil, lm_batch3_get(b->paths.points.position, (int)i),
+                                        lm_batch3_get(left->rays.direction, (int)i));
+            for (int c = 0; c < 3; c++)
+                dimmed[c] *= expf(-depth * veil->extinction[c]);
+        }
+        sums->with += dimmed * (float)(with >> i & 1);
+        sums->without += light * (float)(without >> i & 1);
     }
 }
 
@@ -155,21 +186,23 @@ static void gather_unblocked(lm_wave *wave, const batch *b, const lm_departure *
            lm_scene_blocks(t->object, &left->rays, left->worthwhile & b->with & ~real));
 }
 
-static void step(lm_wave *wave, const batch *b, int bounce, bool last) {
+static void step(lm_wave *wave, batch *b, int bounce, bool last) {
+    finish_points(b);
     lm_departure by_light, by_point;
-    lm_paths_kernels_get()->scatter(&b->paths, wave->tracing->environment, bounce, &by_light,
-                                    &by_point);
+    lm_paths_kernels_get()->scatter(&b->paths, wave->tracing->environment, wave->pool, bounce,
+                                    &by_light, &by_point);
     by_light.worthwhile &= b->with | b->without;
     by_point.worthwhile &= b->with | b->without;
     gather_unblocked(wave, b, &by_light);
     if (last) {
+        lm_paths_kernels_get()->collect(wave->tracing->environment, &by_point);
         gather_unblocked(wave, b, &by_point);
         return;
     }
     /* Paths end at strands, whose model includes what happens further inside the hair. */
-    for (int i = 0; wave->tracing->object->model->hair_count && i < LM_BATCH; i++)
-        by_point.surviving &= ~((unsigned)(b->paths.points.strand[i] > 0) << i);
+    by_point.surviving &= ~b->strands;
     hits met = advance(wave, b, &by_point, ~0u);
+    lm_paths_kernels_get()->collect(wave->tracing->environment, &by_point);
     gather(wave, b, &by_point, met.real, met.object);
 }
 
@@ -197,7 +230,9 @@ static void launch(lm_wave *wave) {
         left.rays.reach[i] = left.density[i] = INFINITY;
     }
     hits met = advance(wave, b, &left, 0);
-    LM_EACH_BIT(i, met.object | met.strand) wave->lights[b->ray[i]].covered = true;
+    LM_EACH_BIT(i, met.object | met.strand) wave->lights[b->ray[i]].with[3] = 1;
+    LM_EACH_BIT(i, met.real & ~(met.object | met.strand))
+    wave->lights[b->ray[i]].without[3] = 1;
     b->with = 0;
 }
 

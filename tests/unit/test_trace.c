@@ -1,34 +1,15 @@
 /* The path tracer and the virtual stage, against closed forms. */
 #include "core/sphere.h"
 #include "relight/stage/stage.h"
+#include "relight/trace/card.h"
 #include "relight/trace/render.h"
 #include "tests/unit/check.h"
 
 static const lm_size SIZE = {24, 24};
 static const double FOV = 30 * LM_DEGREE;
 
-static void *copy_of(const void *items, size_t size) {
-    void *copy = lm_alloc(size, 1);
-    CHECK(copy, "no memory");
-    return memcpy(copy, items, size);
-}
-
-/* A white parallelogram. Its normals are left to its triangles. */
 static void add_card(lm_model *model, lm_vec3 centre, lm_vec3 a, lm_vec3 b) {
-    static const uint32_t triangles[2][3] = {{0, 1, 3}, {0, 3, 2}};
-    float corners[4][3], normals[4][3] = {0};
-    for (int i = 0; i < 4; i++) {
-        lm_vec3 at = lm_vec3_add(centre, lm_vec3_add(lm_vec3_scale(a, i & 1 ? 1 : -1),
-                                                     lm_vec3_scale(b, i & 2 ? 1 : -1)));
-        memcpy(corners[i], (float[]){at.x, at.y, at.z}, sizeof corners[i]);
-    }
-    model->surfaces[model->surface_count++] =
-        (lm_surface){4,
-                     2,
-                     copy_of(corners, sizeof corners),
-                     copy_of(normals, sizeof normals),
-                     .triangles = copy_of(triangles, sizeof triangles),
-                     .material = {{1, 1, 1}}};
+    CHECK_OK(lm_model_add_card(model, centre, a, b, (lm_material){{1, 1, 1}}, &err));
 }
 
 static void add_wall(lm_model *model) {
@@ -207,12 +188,19 @@ TEST(drawn_directions_give_a_panoramas_flux) {
             lm_arrivals drawn, found;
             lm_environment_kernels_get()->draw(&environment, numbers, &drawn);
             memcpy(found.direction, drawn.direction, sizeof found.direction);
-            lm_environment_kernels_get()->look_up(&environment, &found);
+            lm_environment_kernels_get()->locate(&environment, &found);
+            lm_environment_kernels_get()->read(&environment, &found);
             for (int i = 0; i < LM_BATCH; i++) {
                 strays += found.radiance[0][i] != drawn.radiance[0][i] ||
                           found.density[i] != drawn.density[i];
-                sum += drawn.radiance[0][i] / drawn.density[i] / DRAWS;
+                sum += drawn.radiance[0][i] / (drawn.density[i] + 1 / (4 * LM_PI)) / DRAWS;
+                lm_batch3_set(found.direction, i, lm_sphere_lattice(first + i, DRAWS));
             }
+            /* Dim texels are left to even draws. */
+            lm_environment_kernels_get()->locate(&environment, &found);
+            lm_environment_kernels_get()->read(&environment, &found);
+            for (int i = 0; i < LM_BATCH; i++)
+                sum += found.radiance[0][i] / (found.density[i] + 1 / (4 * LM_PI)) / DRAWS;
         }
         CHECK(strays <= 2, "a drawn direction is not in its texel");
         CHECK_NEAR(sum / flux[0], 1, 0.01);
