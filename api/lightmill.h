@@ -152,12 +152,24 @@ typedef struct {
     const char *metric, *part, *encoding, *weighting, *unit;
     double peak, value;
 } lightmill_figure;
-enum { LIGHTMILL_MAX_FIGURES = 46 };
+enum { LIGHTMILL_MAX_FIGURES = 64 };
 
 /* What `lightmill score` gives a pair of lat-long maps of linear RGB floats. `set` is a list of
  * that command's options, as "encoding=srgb", which ends with NULL; or it is NULL. */
 lightmill_status lightmill_score(const lightmill_pair *pair, const char *const *set,
                                  lightmill_figure figures[LIGHTMILL_MAX_FIGURES], int *count);
+
+/* Linear light, each times its share of the pixel. Release the pixels with lightmill_free. */
+typedef struct {
+    lightmill_image object;              /* RGBA */
+    lightmill_image ground, bare_ground; /* RGB, with and without the object; or zeroed */
+} lightmill_layers;
+
+/* Path traces the scene of `lightmill score --object` under a lat-long map. `set` is as above, with
+ * the keys object, up, material, ground, size, samples, bounces, sharp-caustics, seed and threads.
+ */
+lightmill_status lightmill_render_object(const lightmill_image *map, const char *const *set,
+                                         lightmill_layers *layers);
 
 /* The options of `lightmill matte ensemble`, for matters in this process. */
 typedef struct {

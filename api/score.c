@@ -72,8 +72,11 @@ static lm_status score(const lightmill_pair *pair, const char *const *set,
     LM_TRY(lm_api_take_settings(options, set, &settings, err));
     if (taken.type != LM_OF_FLOATS || taken.channels != 3)
         return LM_FAIL(err, LM_BAD_USAGE, "maps to score must be RGB floats");
+    LM_AUTO(lm_showcase) showcase = {0};
+    LM_TRY(lm_score_prepare(&settings, &showcase, err));
     lm_score_pair maps = {taken.predicted, taken.truth, {taken.width, taken.height},
-                          taken.valid,     taken.seen,  taken.threads};
+                          taken.valid,     taken.seen,  taken.threads,
+                          &showcase};
     LM_TRY(lm_score_one(&maps, &settings, &scores, err));
     *count = 0;
     for (int i = 0; i < LM_FIGURES; i++) {

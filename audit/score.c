@@ -17,6 +17,7 @@ typedef struct {
     int threads;
     lm_map_set predicted, truth, masks;
     lm_map_matches matches;
+    lm_showcase showcase;
     /* One a match. `looks` is NULL unless scenes must be told by fingerprint. */
     lm_scores *scores;
     lm_source *looks;
@@ -28,6 +29,7 @@ static void job_free(job *j) {
     lm_map_set_free(&j->truth);
     lm_map_set_free(&j->masks);
     lm_map_matches_free(&j->matches);
+    lm_showcase_free(&j->showcase);
     free(j->scores);
     free(j->looks);
     free(j->scenes);
@@ -85,7 +87,8 @@ static lm_status compare(const job *j, size_t index, const lm_image *predicted,
                           size,
                           truth->valid,
                           truth->seen,
-                          j->matches.count == 1 ? j->threads : 1};
+                          j->matches.count == 1 ? j->threads : 1,
+                          &j->showcase};
     return lm_score_one(&pair, &j->request->settings, &j->scores[index], err);
 }
 
@@ -203,6 +206,16 @@ static json_t *splits_json(const job *j) {
     return json_incref(splits);
 }
 
+static json_t *object_json(const lm_score_settings *settings) {
+    static const lm_option coatings = {.choices = LM_COATINGS};
+    const lm_showcase_options *showcase = &settings->showcase;
+    int length;
+    const char *material = lm_option_choice(&coatings, (int)showcase->material, &length);
+    LM_AUTO_FREE char *name = lm_source_text(showcase->object ? showcase->object : LM_USUAL_OBJECT);
+    return json_pack("{ss ss# sf si}", "name", name, "material", material, length, "ground",
+                     showcase->ground, "samples", settings->object_samples);
+}
+
 static json_t *report_json(const job *j) {
     const lm_score_request *request = j->request;
     const lm_score_settings *settings = &request->settings;
@@ -224,6 +237,9 @@ static json_t *report_json(const job *j) {
                   "exposure", settings->exposure, "meter", settings->meter, "log_mean",
                   settings->log_mean, "log_decades", settings->log_decades, "highest_psnr",
                   LM_HIGHEST_PSNR, "figures", lm_score_figures_json(&sample));
+    if (lm_score_wants(settings, LM_OBJECT_METRICS) &&
+        json_object_set_new(json_object_get(report, "settings"), "object", object_json(settings)))
+        return NULL;
     if (request->per_sample && json_object_set_new(report, "per_sample", samples_json(j)))
         return NULL;
     return json_incref(report);
@@ -231,6 +247,7 @@ static json_t *report_json(const job *j) {
 
 lm_status lm_score(const lm_score_request *request, json_t **report, lm_error *err) {
     LM_AUTO(job) j = {request, lm_cpu_threads(request->threads)};
+    LM_TRY(lm_score_prepare(&request->settings, &j.showcase, err));
     LM_TRY(open_sets(&j, err));
     LM_TRY(prepare(&j, err));
     LM_TRY(score_all(&j, err));

@@ -10,8 +10,12 @@ lm_figure lm_score_figure(const lm_score_settings *settings, int index) {
     static const char *const encodings[] = {"srgb", "log", "linear"};
     static const char *const regions[] = {"whole", "seen", "unseen"};
     static const char *const spheres[] = {"diffuse", "matte-silver", "mirror"};
+    static const char *const parts[] = {"object", "ground"};
     static const char *const errors[] = {"rmse", "si-rmse", "rgb-angle"};
-    enum { PIXELS = LM_SCORE_ENCODINGS * LM_REGIONS };
+    enum {
+        PIXELS = LM_SCORE_ENCODINGS * LM_REGIONS,
+        ON_SPHERES = LM_SCORE_ENCODINGS * LM_SPHERES * LM_SPHERE_ERRORS
+    };
     if (index == LM_FIGURES - 1)
         return (lm_figure){"angular-error", "lights", "linear", "solid-angle", "degrees", NAN};
     if (index < 2 * PIXELS) {
@@ -24,11 +28,14 @@ lm_figure lm_score_figure(const lm_score_settings *settings, int index) {
                            lm_score_peak(settings, encoding)};
     }
     index -= 2 * PIXELS;
-    int error = index % LM_SPHERE_ERRORS, encoding = index / LM_SPHERE_ERRORS / LM_SPHERES;
+    bool on_sphere = index < ON_SPHERES;
+    int count = on_sphere ? (int)LM_SPHERES : LM_OBJECT_PARTS;
+    index -= on_sphere ? 0 : ON_SPHERES;
+    int error = index % LM_SPHERE_ERRORS, encoding = index / LM_SPHERE_ERRORS / count;
     return (lm_figure){errors[error],
-                       spheres[index / LM_SPHERE_ERRORS % LM_SPHERES],
+                       (on_sphere ? spheres : parts)[index / LM_SPHERE_ERRORS % count],
                        encodings[encoding],
-                       "sphere-pixel",
+                       on_sphere ? "sphere-pixel" : "pixel",
                        error == LM_RGB_ANGLE ? "degrees" : "none",
                        lm_score_peak(settings, encoding)};
 }

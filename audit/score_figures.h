@@ -4,12 +4,19 @@
 #define LM_AUDIT_SCORE_FIGURES_H
 
 #include "core/metrics.h"
-#include "core/options.h"
+#include "relight/scene/showcase.h"
 
 typedef enum { LM_AS_SRGB, LM_AS_LOG, LM_AS_LINEAR, LM_SCORE_ENCODINGS } lm_score_encoding;
 typedef enum { LM_DIFFUSE, LM_MATTE_SILVER, LM_MIRROR, LM_SPHERES } lm_score_sphere;
+typedef enum { LM_ON_OBJECT, LM_ON_GROUND, LM_OBJECT_PARTS } lm_object_part;
 typedef enum { LM_RMSE, LM_SCALED_RMSE, LM_RGB_ANGLE, LM_SPHERE_ERRORS } lm_sphere_error;
-typedef enum { LM_ALL_METRICS, LM_PIXELS, LM_LIGHT_ANGLES, LM_SPHERE_METRICS } lm_score_metrics;
+typedef enum {
+    LM_ALL_METRICS,
+    LM_PIXELS,
+    LM_LIGHT_ANGLES,
+    LM_SPHERE_METRICS,
+    LM_OBJECT_METRICS
+} lm_score_metrics;
 
 typedef struct {
     lm_score_metrics metrics;
@@ -19,13 +26,16 @@ typedef struct {
     double peak, exposure;
     bool meter;
     double log_mean, log_decades;
+    lm_showcase_options showcase;
+    int object_samples;
 } lm_score_settings;
 
 /* Rows for a table whose struct starts with an lm_score_settings. */
 #define LM_SCORE_OPTION(key, kind, ...) LM_OPTION(key, kind, lm_score_settings, __VA_ARGS__)
 #define LM_SCORE_OPTIONS                                                                           \
-    {LM_SCORE_OPTION("metrics", CHOICE, metrics, "all", "pixels are PSNR and SSIM"),               \
-     .choices = "all|pixels|lights|spheres"},                                                      \
+    {LM_SCORE_OPTION("metrics", CHOICE, metrics, "all",                                            \
+                     "pixels are PSNR and SSIM; all has the object only if one is named"),         \
+     .choices = "all|pixels|lights|spheres|object"},                                               \
         {LM_SCORE_OPTION("encoding", CHOICE, encoding, "all", "how radiance is compared"),         \
          .choices = "srgb|log|linear|all"},                                                        \
         {LM_SCORE_OPTION("weighting", CHOICE, weighting, "solid-angle", "of PSNR and SSIM"),       \
@@ -40,13 +50,17 @@ typedef struct {
                          "expose each pair so that the truth's 90th percentile is 0.8")},          \
         {LM_SCORE_OPTION("log-mean", REAL, log_mean, "0.2", "log scales the truth to this mean"),  \
          .min = 1e-6, .max = 1e6},                                                                 \
-    {                                                                                              \
-        LM_SCORE_OPTION("log-decades", REAL, log_decades, "2", "where log is clamped"),            \
-            .min = 0.1, .max = 12                                                                  \
-    }
+        {LM_SCORE_OPTION("log-decades", REAL, log_decades, "2", "where log is clamped"),           \
+         .min = 0.1, .max = 12},                                                                   \
+        {LM_SCORE_OPTION("object-samples", INT, object_samples, "32",                              \
+                         "paths a pixel of the object"),                                           \
+         .min = 1, .max = 65536},                                                                  \
+        LM_SHOWCASE_OPTIONS(lm_score_settings)
 
 enum {
-    LM_FIGURES = LM_SCORE_ENCODINGS * (2 * LM_REGIONS + LM_SPHERES * LM_SPHERE_ERRORS) + 1,
+    LM_FIGURES =
+        LM_SCORE_ENCODINGS * (2 * LM_REGIONS + (LM_SPHERES + LM_OBJECT_PARTS) * LM_SPHERE_ERRORS) +
+        1,
     /* So that one perfect sample does not make a mean infinite. */
     LM_HIGHEST_PSNR = 100,
 };
@@ -56,12 +70,13 @@ typedef union {
     struct {
         double psnr[LM_SCORE_ENCODINGS][LM_REGIONS], ssim[LM_SCORE_ENCODINGS][LM_REGIONS];
         double spheres[LM_SCORE_ENCODINGS][LM_SPHERES][LM_SPHERE_ERRORS];
+        double object[LM_SCORE_ENCODINGS][LM_OBJECT_PARTS][LM_SPHERE_ERRORS];
         double angular_error;
     };
     double values[LM_FIGURES];
 } lm_scores;
 
-/* The texts are constants. `part` is a region, a sphere, or "lights". */
+/* The texts are constants. `part` is a region, a sphere, "object", "ground" or "lights". */
 typedef struct {
     const char *metric, *part, *encoding, *weighting, *unit;
     double peak; /* NaN for the angular error, which no scale changes */
@@ -72,6 +87,8 @@ lm_figure lm_score_figure(const lm_score_settings *settings, int index);
 double lm_score_peak(const lm_score_settings *settings, lm_score_encoding encoding);
 
 static inline bool lm_score_wants(const lm_score_settings *settings, lm_score_metrics metrics) {
+    if (metrics == LM_OBJECT_METRICS)
+        return settings->metrics == metrics || settings->showcase.object;
     return settings->metrics == LM_ALL_METRICS || settings->metrics == metrics;
 }
 static inline bool lm_score_encodes(const lm_score_settings *settings, lm_score_encoding encoding) {

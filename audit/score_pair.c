@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "audit/score_lights.h"
+#include "audit/score_object.h"
 #include "audit/score_spheres.h"
 #include "core/colour.h"
 #include "core/percentile.h"
@@ -76,12 +77,14 @@ typedef struct {
     const lm_score_pair *pair;
     const lm_score_settings *settings;
     side predicted, truth;
+    lm_object_pictures objects;
     double exposure;
 } work;
 
 static void work_free(work *w) {
     side_free(&w->predicted);
     side_free(&w->truth);
+    lm_object_pictures_free(&w->objects);
 }
 
 static lm_status find_curve(work *w, lm_score_encoding encoding, lm_score_curve *curve,
@@ -135,7 +138,16 @@ static lm_status compare(work *w, lm_score_encoding encoding, lm_scores *scores,
             LM_TRY(lm_score_compare_spheres(sphere, &w->predicted.spheres[sphere],
                                             &w->truth.spheres[sphere], curve,
                                             scores->spheres[encoding][sphere], err));
+    if (lm_score_wants(w->settings, LM_OBJECT_METRICS))
+        LM_TRY(lm_score_compare_objects(&w->objects, curve, scores->object[encoding], err));
     return lm_score_wants(w->settings, LM_PIXELS) ? compare_pixels(w, curve, scores, err) : LM_OK;
+}
+
+lm_status lm_score_prepare(const lm_score_settings *settings, lm_showcase *showcase,
+                           lm_error *err) {
+    return lm_score_wants(settings, LM_OBJECT_METRICS)
+               ? lm_showcase_open(&settings->showcase, showcase, err)
+               : LM_OK;
 }
 
 lm_status lm_score_one(const lm_score_pair *pair, const lm_score_settings *settings,
@@ -154,7 +166,7 @@ lm_status lm_score_one(const lm_score_pair *pair, const lm_score_settings *setti
     *truth = (lm_score_rows){pair->truth, pair->size, pair->valid, "truth"};
     if (lm_score_wants(settings, LM_LIGHT_ANGLES))
         LM_TRY(lm_score_angular_error(predicted, truth, &scores->angular_error, err));
-    if (settings->metrics == LM_LIGHT_ANGLES)
+    if (settings->metrics == LM_LIGHT_ANGLES && !lm_score_wants(settings, LM_OBJECT_METRICS))
         return LM_OK;
     if (settings->meter)
         LM_TRY(meter(truth, &w.exposure, err));
@@ -162,6 +174,9 @@ lm_status lm_score_one(const lm_score_pair *pair, const lm_score_settings *setti
         LM_TRY(render(&w.predicted, err));
         LM_TRY(render(&w.truth, err));
     }
+    if (lm_score_wants(settings, LM_OBJECT_METRICS))
+        LM_TRY(lm_score_render_object(pair->showcase, predicted, truth, settings->object_samples,
+                                      pair->threads, &w.objects, err));
     for (lm_score_encoding encoding = 0; encoding < LM_SCORE_ENCODINGS; encoding++)
         if (lm_score_encodes(settings, encoding))
             LM_TRY(compare(&w, encoding, scores, err));

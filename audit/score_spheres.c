@@ -108,6 +108,16 @@ static lm_status read_encoded(lm_score_rows *table, int y, lm_score_curve curve,
     return LM_OK;
 }
 
+lm_status lm_score_errors_of(const lm_sphere_sums *sums, double errors[LM_SPHERE_ERRORS],
+                             lm_error *err) {
+    if (!isfinite(sums->pp + sums->squares + sums->residue))
+        return LM_FAIL(err, LM_BAD_DATA, "its values are too large to square; lower the exposure");
+    errors[LM_RMSE] = sqrt(sums->squares / (3 * sums->weight));
+    errors[LM_SCALED_RMSE] = sqrt(sums->residue / (3 * sums->weight));
+    errors[LM_RGB_ANGLE] = 360 * sums->turns / sums->lit;
+    return LM_OK;
+}
+
 lm_status lm_score_compare_spheres(lm_score_sphere sphere, lm_score_rows *predicted,
                                    lm_score_rows *truth, lm_score_curve curve,
                                    double errors[LM_SPHERE_ERRORS], lm_error *err) {
@@ -139,10 +149,5 @@ lm_status lm_score_compare_spheres(lm_score_sphere sphere, lm_score_rows *predic
         sums.lit += weight * row.lit;
         sums.turns += weight * row.turns;
     }
-    if (!isfinite(sums.pp + sums.squares + sums.residue))
-        return LM_FAIL(err, LM_BAD_DATA, "its values are too large to square; lower the exposure");
-    errors[LM_RMSE] = sqrt(sums.squares / (3 * sums.weight));
-    errors[LM_SCALED_RMSE] = sqrt(sums.residue / (3 * sums.weight));
-    errors[LM_RGB_ANGLE] = 360 * sums.turns / sums.lit;
-    return LM_OK;
+    return lm_score_errors_of(&sums, errors, err);
 }

@@ -11,6 +11,9 @@
 /* Fills the diffuse and the matte-silver table. Free both even if it fails. */
 lm_status lm_score_render_spheres(lm_score_rows *map, lm_image tables[LM_MIRROR],
                                   lm_error *err) LM_CHECKED;
+/* NaN where the sums hold nothing to measure. */
+lm_status lm_score_errors_of(const lm_sphere_sums *sums, double errors[LM_SPHERE_ERRORS],
+                             lm_error *err) LM_CHECKED;
 /* Compares two tables of one sphere, through the curve. */
 lm_status lm_score_compare_spheres(lm_score_sphere sphere, lm_score_rows *predicted,
                                    lm_score_rows *truth, lm_score_curve curve,

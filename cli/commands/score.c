@@ -77,10 +77,14 @@ static void print_report(const lm_score_request *request, json_t *report) {
            settings->meter ? " x what puts the truth's 90th percentile at 0.8" : "");
     printf("srgb      the sRGB curve of that, clipped to 0..1\n"
            "log       log10(a x radiance + 1), clipped to 0..%g; a puts the truth's mean at %g\n"
-           "window    %s\n\n",
+           "window    %s\n",
            settings->log_decades, settings->log_mean,
            text(json_object_get(report, "settings"), "window"));
-    printf("%-13s %-12s %-8s %-4s %-12s %9s      %g%% interval over scenes\n", "metric", "part",
+    const json_t *object = json_object_get(json_object_get(report, "settings"), "object");
+    if (object)
+        printf("object    %s, %s; the ground's albedo is %g\n", text(object, "name"),
+               text(object, "material"), number(object, "ground"));
+    printf("\n%-13s %-12s %-8s %-4s %-12s %9s      %g%% interval over scenes\n", "metric", "part",
            "encoding", "peak", "weighting", "mean", 100 * request->confidence);
     const json_t *figures = json_object_get(report, "figures");
     for (size_t i = 0; i < json_array_size(figures); i++)
@@ -102,6 +106,7 @@ static lm_status run(const void *parsed, lm_error *err) {
 LM_COMMAND(.name = "score", .summary = "Compare predicted environment maps with the true ones.",
            .details =
                "Maps are linear radiance, joined by id or by file name. The figures are PSNR, "
-               "SSIM,\nthe angular error of the lights, and errors on three spheres.",
+               "SSIM,\nthe angular error of the lights, and errors on three spheres.\n--object "
+               "adds the errors on a path-traced object, and on the ground that it shades.",
            .example = "lightmill score predictions.h5 corpus --split test", .options = options,
            .arguments_size = sizeof(arguments), .run = run);

@@ -13,7 +13,8 @@ from .plates import PlateMatte, matte_plate
 from .policies import Policy, battery, compare_policies
 from .relighting import Capture, relight
 from .sampler import Sampler
-from .scores import Figure, angular_error, psnr, score, sphere_errors, ssim
+from .scores import Figure, angular_error, object_errors, psnr, score, sphere_errors, ssim
+from .showcases import ObjectLayers, render_object
 from .stream import Stream
 from .trimaps import MatteErrors, TrimapMatte, matte_layers, matte_score, matte_trimap
 from .windows import Windows
@@ -30,6 +31,7 @@ __all__ = [
     "Lighting",
     "MatteErrors",
     "Mosaic",
+    "ObjectLayers",
     "Placing",
     "PlateMatte",
     "Policy",
@@ -56,9 +58,11 @@ __all__ = [
     "matte_score",
     "matte_trimap",
     "mesh",
+    "object_errors",
     "psnr",
     "read_image",
     "relight",
+    "render_object",
     "retinex",
     "score",
     "sphere_errors",

@@ -6,13 +6,15 @@ where they are not 0. No figure depends on a pixel that is not valid.
 
 import ctypes
 import math
+import os
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._library import checked, texts
+from ._library import PathLike, checked, texts
 from .errors import UsageError
+from .showcases import Material
 
 Encoding = Literal["srgb", "log", "linear"]
 Weighting = Literal["solid-angle", "texel"]
@@ -22,7 +24,7 @@ Window = Literal["gaussian", "uniform"]
 _PEAKS = {"float32": 1, "float64": 1, "uint8": 255, "uint16": 65535}
 _TYPES = {np.dtype(name): (code, peak) for code, (name, peak) in enumerate(_PEAKS.items())}
 _FLOAT = np.dtype(np.float32)
-_MAX_FIGURES = 46
+_MAX_FIGURES = 64
 _TEXTS = ("metric", "part", "encoding", "weighting", "unit")
 
 
@@ -170,7 +172,8 @@ def score(
     """The figures of two lat-long maps of linear radiance, by names such as "psnr/unseen/srgb".
 
     `settings` are options of `lightmill score`: metrics, encoding, weighting, window, peak,
-    exposure, meter, log_mean and log_decades. A figure with nothing to measure is left out.
+    exposure, meter, log_mean, log_decades, object, object_samples, up, material and ground. A
+    figure with nothing to measure is left out.
     """
     pair, _ = _pair(predicted, truth, valid, threads, True, mask)
     found, count = (_Figure * _MAX_FIGURES)(), ctypes.c_int()
@@ -200,10 +203,30 @@ def sphere_errors(
     valid: ArrayLike | None = None,
 ) -> dict[str, dict[str, float]]:
     """For "diffuse", "matte-silver" and "mirror": "rmse", "si-rmse" and "rgb-angle"."""
+    return _errors_by_part(predicted, truth, valid, encoding, metrics="spheres")
+
+
+def object_errors(
+    predicted: ArrayLike,
+    truth: ArrayLike,
+    mesh: PathLike = "vase",
+    *,
+    material: Material = "glossy",
+    encoding: Encoding = "linear",
+    valid: ArrayLike | None = None,
+    **settings: str | float | bool,
+) -> dict[str, dict[str, float]]:
+    """The same three for "object" and "ground", in the scene that `render_object` shows."""
+    settings |= {"metrics": "object", "object": os.fspath(mesh), "material": material}
+    return _errors_by_part(predicted, truth, valid, encoding, **settings)
+
+
+def _errors_by_part(
+    predicted: ArrayLike, truth: ArrayLike, valid: ArrayLike | None, encoding: str, **settings: Any
+) -> dict[str, dict[str, float]]:
     if encoding not in ("srgb", "log", "linear"):
         raise UsageError(f"encoding is {encoding!r}; give 'srgb', 'log' or 'linear'")
     errors: dict[str, dict[str, float]] = {}
-    figures = score(predicted, truth, valid=valid, metrics="spheres", encoding=encoding)
-    for figure in figures.values():
+    for figure in score(predicted, truth, valid=valid, encoding=encoding, **settings).values():
         errors.setdefault(figure.part, {})[figure.metric] = figure.value
     return errors

@@ -1,0 +1,80 @@
+#include "audit/score_object.h"
+
+#include <string.h>
+
+#include "audit/score_spheres.h"
+
+enum { PIXELS = LM_SCORE_OBJECT_SIDE * LM_SCORE_OBJECT_SIDE };
+
+void lm_object_pictures_free(lm_object_pictures *pictures) {
+    lm_layers_free(&pictures->predicted);
+    lm_layers_free(&pictures->truth);
+}
+
+/* Copies the map as the scores read it, and adds it to `guide` with a sum of 1. */
+static lm_status take_map(lm_score_rows *rows, lm_image *map, lm_image *guide, lm_error *err) {
+    LM_TRY(lm_image_create(map, rows->size.width, rows->size.height, 3, err));
+    double sum = 0;
+    for (int y = 0; y < map->height; y++) {
+        LM_TRY(lm_score_read_row(rows, y, err));
+        memcpy(lm_image_row(map, y), rows->row, map->width * sizeof(float[3]));
+        sum += rows->sum;
+    }
+    for (int y = 0; y < map->height && sum > 1e-30; y++)
+        lm_score_kernels_get()->accumulate(lm_image_row(map, y), 3 * map->width, (float)(1 / sum),
+                                           lm_image_row(guide, y));
+    return LM_OK;
+}
+
+lm_status lm_score_render_object(const lm_showcase *showcase, lm_score_rows *predicted,
+                                 lm_score_rows *truth, int samples, int threads,
+                                 lm_object_pictures *pictures, lm_error *err) {
+    LM_AUTO(lm_image) predicted_map = {0}, true_map = {0}, guide = {0};
+    LM_TRY(lm_image_create(&guide, truth->size.width, truth->size.height, 3, err));
+    memset(guide.pixels, 0, lm_image_values(&guide) * sizeof(float));
+    LM_TRY(take_map(predicted, &predicted_map, &guide, err));
+    LM_TRY(take_map(truth, &true_map, &guide, err));
+    LM_AUTO(lm_environment) light = {0};
+    LM_TRY(lm_environment_create(&guide, lm_mat3_pose(0, 0, 0), &light, err));
+    lm_tracing tracing =
+        lm_showcase_tracing(showcase, (lm_size){LM_SCORE_OBJECT_SIDE, LM_SCORE_OBJECT_SIDE});
+    tracing.environment = &light;
+    tracing.samples = samples;
+    tracing.threads = LM_MAX(threads, 1);
+    light.radiance = predicted_map.pixels;
+    LM_TRY(lm_render_layers(&tracing, &pictures->predicted, err));
+    light.radiance = true_map.pixels;
+    return lm_render_layers(&tracing, &pictures->truth, err);
+}
+
+/* A part's encoded colours, and how much each pixel counts. The object's edge counts by its cover.
+ * The ground counts where it fills the pixel. */
+static void take_part(const lm_layers *layers, lm_object_part part, lm_score_curve curve,
+                      float *colours, float *weights) {
+    for (size_t i = 0; i < PIXELS; i++) {
+        const float *front = layers->object.pixels + 4 * i;
+        weights[i] = part == LM_ON_OBJECT ? front[3] : layers->cover.pixels[i] == 1;
+        for (int c = 0; c < 3; c++)
+            colours[3 * i + c] = weights[i] == 0        ? 0
+                                 : part == LM_ON_OBJECT ? front[c] / front[3]
+                                                        : layers->with.pixels[3 * i + c];
+    }
+    lm_score_kernels_get()->encode(colours, 3 * PIXELS, curve, colours);
+}
+
+lm_status lm_score_compare_objects(const lm_object_pictures *pictures, lm_score_curve curve,
+                                   double errors[LM_OBJECT_PARTS][LM_SPHERE_ERRORS],
+                                   lm_error *err) {
+    LM_AUTO_FREE float *predicted = lm_alloc(7 * PIXELS, sizeof *predicted);
+    if (!predicted)
+        return LM_FAIL_MEMORY(err);
+    float *truth = predicted + 3 * PIXELS, *weights = truth + 3 * PIXELS;
+    for (lm_object_part part = 0; part < (pictures->truth.with.pixels ? LM_OBJECT_PARTS : 1);
+         part++) {
+        take_part(&pictures->predicted, part, curve, predicted, weights);
+        take_part(&pictures->truth, part, curve, truth, weights);
+        lm_sphere_sums sums = lm_score_kernels_get()->compare(predicted, truth, weights, PIXELS);
+        LM_TRY(lm_score_errors_of(&sums, errors[part], err));
+    }
+    return LM_OK;
+}
