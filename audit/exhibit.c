@@ -6,15 +6,10 @@
 
 enum { MAP_WIDTH = 256, LIGHTS = 5 };
 
-static bool holds(const char *folder, const char *name) {
-    LM_AUTO_FREE char *path = lm_format("%s/%s", folder, name);
-    return path && lm_path_exists(path);
-}
-
 static bool is_corpus(const char *path) {
     if (!lm_path_is_folder(path))
         return lm_text_ends_with(path, ".json") || lm_text_ends_with(path, ".h5");
-    return holds(path, "corpus.json") || holds(path, "plan.json") || holds(path, LM_MIX_FILE);
+    return lm_corpus_is_in(path) || lm_corpus_split_in(path) != LM_SPLITS;
 }
 
 static lm_status gather(json_t *all, const json_t *list, int member, lm_error *err) {

@@ -54,22 +54,17 @@ static bool is_picture(const char *path, bool is_folder) {
     return !is_folder && lm_picture_is_named(path);
 }
 
-static bool holds(const char *folder, const char *name) {
-    LM_AUTO_FREE char *path = lm_format("%s/%s", folder, name);
-    return path && lm_path_exists(path);
-}
-
 static lm_status open_folder(lm_map_set *set, lm_error *err) {
     const char *path = set->path;
-    if (holds(path, "corpus.json") || holds(path, "plan.json") || holds(path, LM_MIX_FILE))
+    if (lm_corpus_is_in(path))
         return lm_maps_open_corpus(set, path, err);
-    LM_AUTO_FREE char *real = realpath(path, NULL);
-    LM_AUTO_FREE char *above = real ? lm_path_folder(real) : NULL;
-    for (lm_split split = 0; above && split < LM_SPLITS; split++)
-        if (strcmp(lm_path_name(real), lm_split_name(split)) == 0 && holds(above, "corpus.json")) {
-            set->split = split;
-            return lm_maps_open_corpus(set, above, err);
-        }
+    lm_split split = lm_corpus_split_in(path);
+    if (split != LM_SPLITS) {
+        LM_AUTO_FREE char *real = realpath(path, NULL);
+        LM_AUTO_FREE char *above = real ? lm_path_folder(real) : NULL;
+        set->split = split;
+        return above ? lm_maps_open_corpus(set, above, err) : LM_FAIL_MEMORY(err);
+    }
     LM_TRY(lm_inputs_walk(path, is_picture, &set->files, err));
     size_t pictures = set->files.count;
     LM_TRY(lm_inputs_walk(path, is_table, &set->files, err));

@@ -166,14 +166,18 @@ lm_status lm_file_sync(const char *path, lm_error *err) {
     return status;
 }
 
-lm_status lm_file_write_parts(const char *path, const lm_bytes *parts, int count, lm_error *err) {
+lm_status lm_file_name_part(const char *path, char **part, lm_error *err) {
     struct stat facts;
     if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
         return LM_FAIL(err, LM_BAD_USAGE, "%s: not a regular file; choose another name", path);
     LM_AUTO_FREE char *folder = lm_path_folder(path);
-    LM_AUTO_FREE char *part = folder ? lm_file_temporary_name(folder, lm_path_name(path)) : NULL;
-    if (!part)
-        return LM_FAIL_MEMORY(err);
+    *part = folder ? lm_file_temporary_name(folder, lm_path_name(path)) : NULL;
+    return *part ? LM_OK : LM_FAIL_MEMORY(err);
+}
+
+lm_status lm_file_write_parts(const char *path, const lm_bytes *parts, int count, lm_error *err) {
+    LM_AUTO_FREE char *part = NULL;
+    LM_TRY(lm_file_name_part(path, &part, err));
     if (create(part, parts, count) && rename(part, path) == 0)
         return LM_OK;
     lm_error_set_errno(err, "%s: cannot write it", path);
@@ -210,6 +214,11 @@ void lm_folder_remove(const char *path) {
 
 bool lm_path_exists(const char *path) {
     return access(path, F_OK) == 0;
+}
+
+bool lm_folder_holds(const char *folder, const char *name) {
+    LM_AUTO_FREE char *path = lm_format("%s/%s", folder, name);
+    return path && lm_path_exists(path);
 }
 
 bool lm_path_is_folder(const char *path) {

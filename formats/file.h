@@ -30,6 +30,8 @@ lm_status lm_file_hash_start(const char *path, int64_t most, lm_hash *hash, lm_h
 
 /* A hidden name in `folder` that no other thread, process or host uses, to free(); or NULL. */
 char *lm_file_temporary_name(const char *folder, const char *name);
+/* Such a name beside `path`, for a file that is to replace it. Only a regular file is replaced. */
+lm_status lm_file_name_part(const char *path, char **part, lm_error *err) LM_CHECKED;
 /* Whether `name` is such a name, left by a process of this host that has ended. */
 bool lm_file_is_abandoned(const char *name);
 
@@ -45,6 +47,7 @@ lm_status lm_file_write(const char *path, const void *data, size_t size, lm_erro
 
 /* Makes a folder and those above it. */
 lm_status lm_folder_create(const char *path, lm_error *err) LM_CHECKED;
+bool lm_folder_holds(const char *folder, const char *name);
 /* Removes a temporary folder and all in it, as far as it can. It follows no link. */
 void lm_folder_remove(const char *path);
 bool lm_path_exists(const char *path);

@@ -167,13 +167,8 @@ lm_status lm_pack_write(const char *path, lm_hash origin, int views, lm_capture_
     if (views < 1 || views > LM_MAX_VIEWS)
         return LM_FAIL(err, LM_BAD_USAGE, "%s: a pack holds 1 to %d cameras, not %d", path,
                        LM_MAX_VIEWS, views);
-    struct stat facts;
-    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
-        return LM_FAIL(err, LM_BAD_USAGE, "%s: not a regular file; choose another name", path);
-    LM_AUTO_FREE char *folder = lm_path_folder(path);
-    LM_AUTO_FREE char *part = folder ? lm_file_temporary_name(folder, lm_path_name(path)) : NULL;
-    if (!part)
-        return LM_FAIL_MEMORY(err);
+    LM_AUTO_FREE char *part = NULL;
+    LM_TRY(lm_file_name_part(path, &part, err));
     writer w = {path, open(part, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), threads, progress,
                 .header = {LM_PACK_MAGIC, LM_PACK_VERSION, (uint32_t)views, .origin = origin}};
     if (w.descriptor < 0)

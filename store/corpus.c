@@ -85,13 +85,8 @@ static lm_status add_member(lm_corpus *corpus, const char *folder, lm_corpus_mem
     return (*member)->folder ? LM_OK : LM_FAIL_MEMORY(err);
 }
 
-static bool holds(const char *folder, const char *name) {
-    LM_AUTO_FREE char *path = lm_format("%s/%s", folder, name);
-    return path && lm_path_exists(path);
-}
-
 static lm_status refuse_folder(const char *folder, lm_error *err) {
-    if (holds(folder, "plan.json"))
+    if (lm_folder_holds(folder, "plan.json"))
         return LM_FAIL(err, LM_BAD_DATA,
                        "%s: this corpus is not finished: it has a plan.json but no corpus.json; "
                        "'lightmill status' says what is left to do",
@@ -136,14 +131,32 @@ static lm_status add_shard(lm_corpus *corpus, const char *folder, const char *pa
     return list_shards(corpus, path, err);
 }
 
+bool lm_corpus_is_in(const char *folder) {
+    return lm_folder_holds(folder, "corpus.json") || lm_folder_holds(folder, "plan.json") ||
+           lm_folder_holds(folder, LM_MIX_FILE);
+}
+
+lm_split lm_corpus_split_in(const char *folder) {
+    LM_AUTO_FREE char *real = realpath(folder, NULL);
+    for (lm_split split = 0; real && split < LM_SPLITS; split++)
+        if (strcmp(lm_path_name(real), lm_split_name(split)) == 0 && !lm_corpus_is_in(real) &&
+            lm_folder_holds(real, "../corpus.json"))
+            return split;
+    return LM_SPLITS;
+}
+
 lm_status lm_corpus_locate(const char *path, lm_corpus_kind *kind, char **folder, lm_error *err) {
     if (!lm_path_exists(path))
         return LM_FAIL_ERRNO(err, "%s: cannot open it", path);
     const char *name = lm_path_name(path);
     bool is_folder = lm_path_is_folder(path);
+    if (is_folder && lm_corpus_split_in(path) != LM_SPLITS)
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s: this is one split of a corpus; name the folder that holds it", path);
     if (is_folder)
-        *kind =
-            holds(path, LM_MIX_FILE) && !holds(path, "plan.json") ? LM_MIXTURE : LM_PLAIN_CORPUS;
+        *kind = lm_folder_holds(path, LM_MIX_FILE) && !lm_folder_holds(path, "plan.json")
+                    ? LM_MIXTURE
+                    : LM_PLAIN_CORPUS;
     else if (strcmp(name, "corpus.json") == 0 || strcmp(name, "plan.json") == 0)
         *kind = LM_PLAIN_CORPUS;
     else

@@ -41,6 +41,10 @@ typedef struct {
 
 typedef enum { LM_PLAIN_CORPUS, LM_MIXTURE, LM_SINGLE_SHARD } lm_corpus_kind;
 
+/* Whether a folder is a corpus, finished or not, or a mixture. */
+bool lm_corpus_is_in(const char *folder);
+/* Which split of a finished corpus a folder is, or LM_SPLITS. */
+lm_split lm_corpus_split_in(const char *folder);
 /* What `path` would be opened as. `*folder`, to free(), is itself or the folder that holds it. */
 lm_status lm_corpus_locate(const char *path, lm_corpus_kind *kind, char **folder,
                            lm_error *err) LM_CHECKED;

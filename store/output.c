@@ -176,7 +176,7 @@ lm_status lm_output_open(const lm_output_request *request, lm_output *output, lm
         return LM_FAIL_MEMORY(err);
     for (int shard = 0; shard < plan->shards; shard++)
         output->shards += is_own(output, shard);
-    bool had_manifest = lm_path_exists(lm_inside(request->folder, LM_MANIFEST_FILE).text);
+    bool had_manifest = lm_folder_holds(request->folder, LM_MANIFEST_FILE);
     int64_t vouched;
     LM_TRY(read_manifest(output, &vouched, err));
     had_manifest |= output->complete;
@@ -215,7 +215,7 @@ lm_status lm_output_publish_shard(lm_output *output, int shard, lm_shard *file, 
 }
 
 static bool has_manifest(const lm_output *output) {
-    return lm_path_exists(lm_inside(output->request.folder, LM_MANIFEST_FILE).text);
+    return lm_folder_holds(output->request.folder, LM_MANIFEST_FILE);
 }
 
 static lm_status write_manifest(const lm_output *output, lm_error *err) {
@@ -240,8 +240,7 @@ lm_status lm_output_finish(lm_output *output, lm_error *err) {
 }
 
 bool lm_output_was_overtaken(const lm_output *output) {
-    return has_manifest(output) ||
-           !lm_path_exists(lm_inside(output->request.folder, LM_RECEIPTS).text);
+    return has_manifest(output) || !lm_folder_holds(output->request.folder, LM_RECEIPTS);
 }
 
 void lm_output_free(lm_output *output) {

@@ -77,7 +77,7 @@ static lm_status find_plan(const char *folder, const lm_plan *plan, lm_plan *sto
                            lm_error *err) {
     /* In this order, so that a plan which another process writes meanwhile is seen as a plan. */
     lm_status status = check_empty(folder, err);
-    if (lm_path_exists(lm_inside(folder, LM_PLAN_FILE).text))
+    if (lm_folder_holds(folder, LM_PLAN_FILE))
         status = lm_plan_read(folder, stored, err);
     if (!status || status == LM_SYSTEM)
         return status;
@@ -99,8 +99,7 @@ lm_status lm_output_check(const char *folder, const lm_plan *plan, bool extend, 
         LM_TRY(lm_output_refuse(
             folder, (extend ? lm_plan_compare_rounds : lm_plan_compare)(plan, stored->json, err),
             err));
-    return lm_path_exists(lm_inside(folder, LM_MANIFEST_FILE).text) ? LM_OK
-                                                                    : check_writable(folder, err);
+    return lm_folder_holds(folder, LM_MANIFEST_FILE) ? LM_OK : check_writable(folder, err);
 }
 
 static lm_status keep_fingerprints(const char *folder, lm_catalogue *catalogue, lm_error *err) {
@@ -124,7 +123,7 @@ static bool has_plan(const char *folder, const lm_plan *plan) {
 
 static lm_status write_first(const char *folder, const lm_plan *plan, lm_catalogue *catalogue,
                              lm_error *err) {
-    if (lm_path_exists(lm_inside(folder, LM_PLAN_FILE).text))
+    if (lm_folder_holds(folder, LM_PLAN_FILE))
         return LM_OK;
     LM_TRY(lm_folder_create(lm_inside(folder, LM_WORK).text, err));
     LM_TRY(keep_fingerprints(folder, catalogue, err));

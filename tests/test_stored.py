@@ -68,3 +68,9 @@ def test_a_pack_relights_to_the_images_it_was_made_from(tmp_path):
     # A lamp's cell is a sixth of the sphere, and weights are divided by pi.
     expected = ramp * sum(range(1, 7)) / 8 * 4 / 6
     np.testing.assert_allclose(read_pfm(tmp_path / "lit.pfm"), expected, rtol=0.01, atol=1e-3)
+
+
+@pytest.mark.parametrize("command", ["inspect", "verify", "audit"])
+def test_a_split_named_for_its_corpus_is_told_so(command):
+    said = lightmill(command, STORED / "corpus-1" / "lighting" / "train", status=1).stderr
+    assert "one split of a corpus" in said

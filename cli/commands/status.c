@@ -64,8 +64,8 @@ static lm_status look(const arguments *args, standing *s, lm_error *err) {
     lm_error ignored;
     if (lm_json_read(lm_inside(folder, LM_WORK "/" LM_SUBMISSION).text, &s->record, &ignored))
         s->record = NULL;
-    bool manifest = lm_path_exists(lm_inside(folder, LM_MANIFEST_FILE).text);
-    if (s->record && !lm_path_exists(lm_inside(folder, LM_PLAN_FILE).text))
+    bool manifest = lm_folder_holds(folder, LM_MANIFEST_FILE);
+    if (s->record && !lm_folder_holds(folder, LM_PLAN_FILE))
         return LM_OK;
     LM_TRY(lm_plan_read(folder, &s->plan, err));
     json_int_t submitted = json_integer_value(json_object_get(s->record, "tasks"));

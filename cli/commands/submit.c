@@ -114,7 +114,7 @@ static lm_status choose_tasks(submission *s, const lm_job *job, lm_error *err) {
     if (s->planned)
         LM_TRY(lm_output_look(s->corpus, plan, finished, err));
     s->wanted = lm_plan_tasks_due(plan, finished, s->tasks, s->due);
-    if (!s->planned || (!s->wanted && lm_path_exists(lm_inside(s->corpus, LM_MANIFEST_FILE).text)))
+    if (!s->planned || (!s->wanted && lm_folder_holds(s->corpus, LM_MANIFEST_FILE)))
         memset(s->due, true, s->wanted = s->tasks);
     return LM_OK;
 }
