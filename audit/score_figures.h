@@ -52,7 +52,7 @@ typedef struct {
          .min = 1e-6, .max = 1e6},                                                                 \
         {LM_SCORE_OPTION("log-decades", REAL, log_decades, "2", "where log is clamped"),           \
          .min = 0.1, .max = 12},                                                                   \
-        {LM_SCORE_OPTION("object-samples", INT, object_samples, "32",                              \
+        {LM_SCORE_OPTION("object-samples", INT, object_samples, "512",                             \
                          "paths a pixel of the object"),                                           \
          .min = 1, .max = 65536},                                                                  \
         LM_SHOWCASE_OPTIONS(lm_score_settings)

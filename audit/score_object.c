@@ -3,26 +3,46 @@
 #include <string.h>
 
 #include "audit/score_spheres.h"
+#include "core/resize.h"
 
-enum { PIXELS = LM_SCORE_OBJECT_SIDE * LM_SCORE_OBJECT_SIDE };
+/* Few pixels with many paths each, because noise counts as error. So small a picture would show
+ * finer detail of the maps only as more noise. */
+enum { SIDE = 32, PIXELS = SIDE * SIDE, MAP_WIDTH = 64 };
 
 void lm_object_pictures_free(lm_object_pictures *pictures) {
     lm_layers_free(&pictures->predicted);
     lm_layers_free(&pictures->truth);
 }
 
-/* Copies the map as the scores read it, and adds it to `guide` with a sum of 1. */
-static lm_status take_map(lm_score_rows *rows, lm_image *map, lm_image *guide, lm_error *err) {
-    LM_TRY(lm_image_create(map, rows->size.width, rows->size.height, 3, err));
-    double sum = 0;
-    for (int y = 0; y < map->height; y++) {
+/* Reduces the map as the scores read it. Times `scale`, its sum is 1, or 0 if it is black. */
+static lm_status take_map(lm_score_rows *rows, lm_image *map, float *scale, lm_error *err) {
+    LM_AUTO(lm_image) whole = {0};
+    LM_TRY(lm_image_create(&whole, rows->size.width, rows->size.height, 3, err));
+    for (int y = 0; y < whole.height; y++) {
         LM_TRY(lm_score_read_row(rows, y, err));
-        memcpy(lm_image_row(map, y), rows->row, map->width * sizeof(float[3]));
-        sum += rows->sum;
+        memcpy(lm_image_row(&whole, y), rows->row, whole.width * sizeof(float[3]));
     }
-    for (int y = 0; y < map->height && sum > 1e-30; y++)
-        lm_score_kernels_get()->accumulate(lm_image_row(map, y), 3 * map->width, (float)(1 / sum),
-                                           lm_image_row(guide, y));
+    LM_TRY(lm_resize_map(&whole, lm_size_within(rows->size, MAP_WIDTH), map, err));
+    double sum = 0;
+    for (size_t i = 0; i < lm_image_values(map); i++)
+        sum += map->pixels[i];
+    *scale = sum > 1e-30 ? (float)(1 / sum) : 0;
+    return LM_OK;
+}
+
+/* What draws the paths: half by the two maps, and half by where their shapes differ. Otherwise a
+ * faint false lamp would be found by few paths, whose noise would count as error. */
+static lm_status make_guide(const lm_image maps[2], const float scales[2], lm_image *guide,
+                            lm_error *err) {
+    LM_TRY(lm_image_create(guide, maps->width, maps->height, 3, err));
+    size_t count = lm_image_values(guide);
+    double sum = 1e-6;
+    for (size_t i = 0; i < count; i++)
+        sum += guide->pixels[i] =
+            fabsf(maps[0].pixels[i] * scales[0] - maps[1].pixels[i] * scales[1]);
+    for (size_t i = 0; i < count; i++)
+        guide->pixels[i] = guide->pixels[i] * (float)(2 / sum) + maps[0].pixels[i] * scales[0] +
+                           maps[1].pixels[i] * scales[1];
     return LM_OK;
 }
 
@@ -30,14 +50,13 @@ lm_status lm_score_render_object(const lm_showcase *showcase, lm_score_rows *pre
                                  lm_score_rows *truth, int samples, int threads,
                                  lm_object_pictures *pictures, lm_error *err) {
     LM_AUTO(lm_image) predicted_map = {0}, true_map = {0}, guide = {0};
-    LM_TRY(lm_image_create(&guide, truth->size.width, truth->size.height, 3, err));
-    memset(guide.pixels, 0, lm_image_values(&guide) * sizeof(float));
-    LM_TRY(take_map(predicted, &predicted_map, &guide, err));
-    LM_TRY(take_map(truth, &true_map, &guide, err));
+    float scales[2];
+    LM_TRY(take_map(predicted, &predicted_map, &scales[0], err));
+    LM_TRY(take_map(truth, &true_map, &scales[1], err));
+    LM_TRY(make_guide((lm_image[]){predicted_map, true_map}, scales, &guide, err));
     LM_AUTO(lm_environment) light = {0};
     LM_TRY(lm_environment_create(&guide, lm_mat3_pose(0, 0, 0), &light, err));
-    lm_tracing tracing =
-        lm_showcase_tracing(showcase, (lm_size){LM_SCORE_OBJECT_SIDE, LM_SCORE_OBJECT_SIDE});
+    lm_tracing tracing = lm_showcase_tracing(showcase, (lm_size){SIDE, SIDE});
     tracing.environment = &light;
     tracing.samples = samples;
     tracing.threads = LM_MAX(threads, 1);

@@ -7,8 +7,6 @@
 
 #include "audit/score_rows.h"
 
-enum { LM_SCORE_OBJECT_SIDE = 64 };
-
 /* Start it zeroed, and free it even if rendering fails. */
 typedef struct {
     lm_layers predicted, truth;
