@@ -126,6 +126,7 @@ sanitize: setup
 tools: $(TOOLS)
 
 bench: venv
+	scripts/install-packages openimageio-tools
 	$(MAKE) $(JOBS) all tools
 	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/python bench/run.py
 

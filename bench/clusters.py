@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from lighting import enlarged
+from inputs import enlarged
 from timing import PANORAMAS, Words, lightmill, row, run
 
 
@@ -24,7 +24,7 @@ def dry_runs(work: Path) -> None:
     out, cache = work / "estimated", work / "estimated-cache"
     jobs: dict[str, Words] = {
         "lighting": ["dual-camera", "--panoramas", PANORAMAS],
-        "4K sources": ["dual-camera", "--panoramas", enlarged(work, 4096, 12)],
+        "4K sources": ["dual-camera", "--panoramas", enlarged(4096, 12)[0].parent],
         "portraits": ["portrait", "--panoramas", PANORAMAS, "--subjects", "builtin"],
     }
     for name, job in jobs.items():

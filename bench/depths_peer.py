@@ -1,6 +1,7 @@
 """`cloud DEPTH INTRINSICS OUT` with Open3D, or `albedo IMAGE OUT` with SciPy and OpenCV."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -15,9 +16,9 @@ def cloud(depth: str, intrinsics: str, out: str) -> None:
 
     width, height, *focal_and_centre, scale = np.loadtxt(intrinsics)
     camera = o3d.camera.PinholeCameraIntrinsic(int(width), int(height), *focal_and_centre)
-    image = o3d.io.read_image(depth)
+    image = o3d.io.read_image(Path(depth))
     points = o3d.geometry.PointCloud.create_from_depth_image(image, camera, depth_scale=scale)
-    o3d.io.write_point_cloud(out, points.remove_statistical_outlier(50, 2.0)[0])
+    o3d.io.write_point_cloud(Path(out), points.remove_statistical_outlier(50, 2.0)[0])
 
 
 def retinex(values: NDArray[Any], threshold: float) -> NDArray[Any]:

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,10 @@ import cv2
 import h5py
 import hdf5plugin  # noqa: F401
 import numpy as np
-from timing import PANORAMAS, SHARED, lightmill, python, race, row, run
+from inputs import lemur, named
+from timing import PANORAMAS, lightmill, process, python, row, run, sizes, versus, versus_calls
+
+from lightmill import matte_ensemble, read_image
 
 # It answers with the masks, so that the time is all the ensemble's own.
 MATTER = """sh -c 'cp "$1"/* "$2"' {images} {masks} {mattes}"""
@@ -18,29 +22,21 @@ SCALES, ROTATIONS = (1, 0.75), (0, -8, 8)
 
 
 def speed(work: Path) -> None:
-    lemur = SHARED / "data" / "mattes" / "lemur"
-    peer, out = Path(__file__).with_name("ensemble_peer.py"), work / "labels"
-    for count, size in ((16, (680, 440)), (1, (4000, 3000))):
-        photos, masks = work / f"photos{count}", work / f"masks{count}"
-        for folder, source, ending in ((photos, "lemur", "jpg"), (masks, "lemur_alpha", "png")):
+    out = work / "labels"
+    for count, size in sizes((4, (680, 440)), (1, (4000, 3000)), quick=(1, (340, 220))):
+        photos, masks, label = work / f"photos{count}", work / f"masks{count}", named(size)
+        for folder, source in (photos, lemur("photo", size)), (masks, lemur("alpha", size)):
             folder.mkdir()
-            picture = cv2.resize(np.asarray(cv2.imread(str(lemur / f"{source}.png"))), size)
             for i in range(count):
-                cv2.imwrite(
-                    str(folder / f"{i}.{ending}"), picture if folder == photos else picture[..., 0]
-                )
+                shutil.copy(source, folder / f"{i}{source.suffix}")
+        peers = {"OpenCV": process(python("ensemble_peer.py", photos, masks, MATTER, out), out)}
         words = [photos, "--masks", masks, "--matter", MATTER, "-o", out]
-        ours, theirs = race(
-            partial(run, lightmill("matte", "ensemble", *words), [out]),
-            partial(run, python(peer, photos, masks, MATTER, out), [out]),
-        )
-        row(
-            f"`matte ensemble`, 12 views of {count} at {size[0]}x{size[1]}, without the matter",
-            f"{ours.seconds:.2f} s",
-            f"{theirs.seconds:.2f} s, OpenCV and NumPy",
-            theirs.seconds / ours.seconds,
-            2,
-        )
+        ours = process(lightmill("matte", "ensemble", *words), out)
+        versus("`matte ensemble`, 12 views, less the matter", f"{count} of {label}", ours, peers)
+        ours()
+        versus("`matte review`", f"{count} of {label}", process(lightmill("matte", "review", out)))
+        views = partial(matte_ensemble, read_image(lemur("photo", size)), lambda view: view[..., 1])
+        versus_calls("`matte_ensemble()`, the same", label, views)
 
 
 def unpack(corpus: Path, folder: Path, step: int) -> None:

@@ -1,17 +1,20 @@
-"""The ratio matte of 12 megapixels, from uncompressed 16-bit RGB TIFFs to a 16-bit TIFF."""
+"""Ratio and triangulation mattes, from uncompressed 16-bit RGB TIFFs to a 16-bit TIFF."""
 
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import tifffile
-from timing import lightmill, python, race, row, run
+from inputs import PHOTOS, Size, named
+from timing import lightmill, process, python, versus
 
 
-def photograph(work: Path) -> tuple[Path, Path]:
+def photograph(work: Path, size: Size) -> tuple[Path, Path]:
     """A soft disc before an uneven backlight, with 5% flicker and 1% noise."""
-    y, x = np.ogrid[-1500:1500, -2000:2000]
-    distance = np.hypot(x, y).astype(np.float32)
+    x, y = (
+        np.linspace(-2000, 2000, size[0], dtype="f"),
+        np.linspace(-1500, 1500, size[1], dtype="f"),
+    )
+    distance = np.hypot(x, y[:, None])
     plate = 50000 * (1 - 0.4 * (distance / 2500) ** 2)
     silhouette = 1.05 * plate * np.clip((distance - 1200) / 40, 0, 1)
     paths = work / "silhouette.tif", work / "plate.tif"
@@ -22,18 +25,19 @@ def photograph(work: Path) -> tuple[Path, Path]:
     return paths
 
 
-def ratio(work: Path) -> None:
-    silhouette, plate = photograph(work)
-    peer, out = Path(__file__).with_name("matting_peer.py"), work / "alpha.tif"
-    words = ["--silhouette", silhouette, "--plate", plate, "--transfer", "linear", "-o", out]
-    ours, theirs = race(
-        partial(run, lightmill("matte", "ratio", *words)),
-        partial(run, python(peer, silhouette, plate, out)),
-    )
-    row(
-        "`matte ratio`, 12 megapixels",
-        f"{ours.seconds:.2f} s",
-        f"{theirs.seconds:.2f} s, NumPy and tifffile",
-        theirs.seconds / ours.seconds,
-        2,
-    )
+def backlit(work: Path) -> None:
+    out, black = work / "alpha.tif", work / "black.tif"
+    for size in PHOTOS:
+        lit, plate = photograph(work, size)
+        tifffile.imwrite(black, np.zeros((size[1], size[0], 3), np.uint16))
+        jobs: dict[str, tuple[list[object], list[Path]]] = {
+            "ratio": (["--silhouette", lit, "--plate", plate], [lit, plate]),
+            "triangulate": (
+                ["--image", lit, "--plate", plate, "--image", black, "--plate", black],
+                [lit, plate, black, black],
+            ),
+        }
+        for name, (words, files) in jobs.items():
+            ours = process(lightmill("matte", name, *words, "--transfer", "linear", "-o", out))
+            peers = {"NumPy": process(python("matting_peer.py", *files, out))}
+            versus(f"`matte {name}`", named(size), ours, peers)

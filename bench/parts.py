@@ -27,38 +27,55 @@ class Part(NamedTuple):
 
 SECTIONS = {
     "Making corpora": {
-        "corpus": Part("lighting.corpus"),
-        "large": Part("lighting.large_sources"),
-        "sensors": Part("sensors.sensors"),
-        "sequences": Part("sequences.sequences"),
-        "photos": Part("photos.corpus"),
-        "insertion": Part("insertion.corpus"),
+        "corpus": Part("lighting.corpus", "gen dual-camera"),
+        "large": Part("lighting.large_sources", "gen"),
+        "sequences": Part("lighting.sequences", "gen sequence"),
+        "photos": Part("photos.corpus", "gen photos"),
+        "configs": Part(
+            "configs.configs",
+            "gen dual-wide, gen front-only, gen realistic, gen sweep, gen envmapnet, "
+            "gen laval-crops, gen light-map, gen portrait, gen selfie",
+        ),
+        "insertion": Part("insertion.corpus", "gen insertion"),
     },
     "Working with corpora": {
-        "scale": Part("scale.scale"),
-        "scenes": Part("scenes.grouping"),
-        "stream": Part("lighting.stream"),
-        "reads": Part("python_reads.reads"),
+        "stream": Part("lighting.stream", "Stream()"),
+        "reads": Part("python_reads.reads", "Corpus()"),
+        "sampler": Part("python_reads.samplers", "Sampler()"),
+        "corpora": Part(
+            "corpora.reading",
+            "verify, export, score, audit, diff, sheet, mix, publish, remake, submit, resume",
+        ),
+        "scale": Part("scale.scale", "split, status, finalize, inspect"),
+        "policies": Part("policies.speed", "policy, compare_policies(), Policy(), battery()"),
+        "settings": Part(
+            "corpora.settings", "version, config, completion, manual, coverage, mask, synth"
+        ),
     },
     "Panoramas": {
-        "pictures": Part("pictures.commands"),
-        "arrays": Part("python_images.arrays"),
-        "fisheye": Part("python_images.fisheyes"),
-        "scores": Part("scores.scores"),
-        "stitch": Part("stitching.merging"),
-        "probe": Part("stitching.probes"),
+        "pictures": Part("pictures.commands", "crop, convert, lights"),
+        "crops": Part("python_images.crops", "crop()"),
+        "conversions": Part("python_images.conversions", "convert(), lights()"),
+        "files": Part("python_images.files", "read_image(), write_image()"),
+        "scores": Part(
+            "scores.scores", "psnr(), ssim(), angular_error(), sphere_errors(), score()"
+        ),
+        "stitch": Part("stitching.merging", "stitch, Mosaic()"),
+        "probe": Part("stitching.probes", "probe"),
     },
     "Mattes": {
-        "matting": Part("matting.ratio"),
-        "trimaps": Part("trimaps.trimaps"),
-        "plates": Part("plates.plates"),
-        "ensemble": Part("ensembles.speed"),
-        "bokeh": Part("blur.bokeh"),
+        "backlit": Part("matting.backlit", "matte ratio, matte triangulate"),
+        "trimaps": Part("trimaps.solving", "matte trimap, matte_trimap(), matte_layers()"),
+        "plates": Part("plates.plates", "matte plate, matte_plate()"),
+        "ensemble": Part("ensembles.speed", "matte ensemble, matte review, matte_ensemble()"),
+        "matte-scores": Part("trimaps.scores", "matte score, matte_score()"),
+        "bokeh": Part("blur.portraits", "bokeh, bokeh()"),
     },
     "Relighting, scenes and faces": {
-        "relighting": Part("relighting.relighting"),
-        "mesh": Part("depths.meshes"),
-        "retinex": Part("depths.albedos"),
+        "batches": Part("relighting.batches", "gen portrait"),
+        "relight": Part("relighting.single_images", "relight, pack, relight(), Capture()"),
+        "mesh": Part("depths.meshes", "mesh, mesh(), filter_outliers()"),
+        "retinex": Part("depths.albedos", "retinex, retinex()"),
     },
 }
 PARTS = {name: part for parts in SECTIONS.values() for name, part in parts.items()}
@@ -66,6 +83,8 @@ PARTS = {name: part for parts in SECTIONS.values() for name, part in parts.items
 # These measure something other than speed, for other pages, and run only when named.
 STUDIES = {
     "ensemble-errors": Part("ensembles.accuracy"),
+    "trimap-errors": Part("trimaps.agreement"),
+    "policy-quality": Part("policies.quality"),
     "dry-run": Part("clusters.dry_runs"),
     "calls": Part("clusters.calls"),
 }

@@ -1,49 +1,42 @@
-"""The photos recipe, from 24 labelled JPEGs of 3 megapixels to 384 samples."""
+"""The photos recipe, from labelled JPEGs to 16 samples of each."""
 
 import json
-from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
+from inputs import Size, lemur, named
 from PIL import Image, ImageChops
-from timing import SHARED, lightmill, python, race, row, run
+from timing import lightmill, process, python, sizes, versus
 
-COUNT, EACH, SIZE = 24, 16, (2000, 1500)
+EACH = 16
 
 
-def label(folder: Path) -> None:
+def label(folder: Path, count: int, size: Size) -> None:
     """An ensemble's folder, with everything accepted."""
-    lemur = SHARED / "data" / "mattes" / "lemur"
-    image = Image.open(lemur / "lemur.png").convert("RGB").resize(SIZE)
-    codes = np.asarray(Image.open(lemur / "lemur_alpha.png").convert("L").resize(SIZE), np.uint16)
+    image = Image.open(lemur("photo", size))
+    codes = np.asarray(Image.open(lemur("alpha", size)), np.uint16)
     for part in "images", "mattes":
         (folder / part).mkdir(parents=True)
-    rest = {"width": SIZE[0], "height": SIZE[1], "disagreement": 0, "members": 1, "map": ""}
+    rest = {"width": size[0], "height": size[1], "disagreement": 0, "members": 1, "map": ""}
     hashes = {"image_hash": 32 * "0", "matte_hash": 32 * "0"}
     entries = []
-    for i in range(COUNT):
+    for i in range(count):
         files = {"image": f"images/{i}.jpg", "matte": f"mattes/{i}.png"}
         ImageChops.offset(image, 10 * i, 0).save(folder / files["image"], quality=92)
-        Image.fromarray(np.roll(257 * codes, 10 * i, 1)).save(folder / files["matte"])
+        cv2.imwrite(folder / files["matte"], np.roll(257 * codes, 10 * i, 1))
         entries.append({"name": f"{i}.jpg", **files, **hashes, **rest})
     manifest = {"format": "lightmill ensemble 1", "members": 1, "photographs": entries}
     (folder / "ensemble.json").write_text(json.dumps(manifest))
-    rows = "".join(f"{i}.jpg,accept\n" for i in range(COUNT))
+    rows = "".join(f"{i}.jpg,accept\n" for i in range(count))
     (folder / "decisions.csv").write_text("name,decision\n" + rows)
 
 
 def corpus(work: Path) -> None:
-    labels, out, cache = work / "labels", work / "photos", work / "photos-cache"
-    label(labels)
-    words = ["--photos", labels, "--samples-per-source", EACH, "--cache", cache, "--out", out]
-    ours, theirs = race(
-        partial(run, lightmill("gen", "photos", *words), [out, cache]),
-        partial(run, python(Path(__file__).with_name("photos_peer.py"), labels, EACH, out), [out]),
-    )
-    row(
-        f"`gen photos`, {COUNT} photographs, {COUNT * EACH} samples",
-        f"{ours.seconds:.2f} s",
-        f"{theirs.seconds:.2f} s, OpenCV and h5py",
-        theirs.seconds / ours.seconds,
-        2,
-    )
+    out, cache = work / "out", work / "cache"
+    for count, size in sizes((24, (2000, 1500)), (6, (6400, 4800)), quick=(2, (1000, 750))):
+        label(labels := work / named(size), count, size)
+        words = ["--photos", labels, "--samples-per-source", EACH, "--cache", cache, "--out", out]
+        ours = process(lightmill("gen", "photos", *words), out, cache)
+        peers = {"OpenCV and h5py": process(python("photos_peer.py", labels, EACH, out), out)}
+        versus(f"`gen photos`, {EACH} samples of each", f"{count} of {named(size)}", ours, peers)

@@ -16,6 +16,8 @@ if job == "crop":
     result = cv2.remap(panorama, u, v, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
 elif job == "resize":
     result = cv2.resize(panorama, (512, 256), interpolation=cv2.INTER_AREA)
+elif job == "copy":
+    result = panorama
 else:
     import py360convert
 

@@ -1,7 +1,5 @@
-"""crop, convert and relight on NumPy arrays, beside OpenCV, py360convert and skylibs."""
+"""Panoramas as NumPy arrays, beside OpenCV, py360convert and skylibs."""
 
-import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,28 +8,24 @@ import cv2
 import numpy as np
 import py360convert
 from envmap import EnvironmentMap, rotation_matrix
+from inputs import ROOM, WIDTHS, decoded, enlarged
 from numpy.typing import NDArray
-from relight_peer import weights
-from timing import PANORAMAS, ROOT, call, race, row
+from timing import Work, sizes, versus_calls
 
-sys.path.insert(0, str(ROOT / "python"))
-from lightmill import Capture, convert, crop, read_image, relight
+from lightmill import convert, crop, lights, read_image, write_image
 
 Image = NDArray[Any]
-Work = Callable[[], object]
 
 
-def compare(what: str, ours: Work, **peers: Work) -> None:
-    mine, *theirs = (timing.seconds for timing in race(*map(call, (ours, *peers.values()))))
-    best, name = min(zip(theirs, peers, strict=True))
-    row(what, f"{mine * 1e3:.3g} ms", f"{best * 1e3:.3g} ms, {name}", best / mine, 2)
+def panorama_of(width: int) -> tuple[Image, str]:
+    return cv2.resize(read_image(ROOM), (width, width // 2)), f"{width // 1024}K"
 
 
 def opencv_crop(panorama: Image, width: int, height: int, fisheye: bool = False) -> Image:
     """One bilinear look-up a pixel, which aliases on a large panorama."""
     across = np.arange(width, dtype="f")[None] - (width - 1) / 2
     down = np.arange(height, dtype="f")[:, None] - (height - 1) / 2
-    focal = np.float32(height / 2 / np.tan(np.radians(35)))
+    focal: Any = np.float32(height / 2 / np.tan(np.radians(35)))
     if fisheye:
         # Equidistant, which needs no iteration, and 180 degrees along the diagonal.
         radius = np.sqrt(across * across + down * down)
@@ -49,68 +43,49 @@ def skylibs_crop(panorama: Image, width: int, height: int) -> object:
     return EnvironmentMap(panorama, "latlong").project(70, turn, width / height, (width, height))
 
 
-def crops(panorama: Image, label: str) -> None:
-    for width, height in (192, 256), (768, 1024):
-        compare(
-            f"`crop` of {width}x{height} from a {label} array",
-            partial(crop, panorama, 70, (width, height), 30, 10),
-            OpenCV=partial(opencv_crop, panorama, width, height),
-            py360convert=partial(py360convert.e2p, panorama, (55, 70), 30, 10, (height, width)),
-            skylibs=partial(skylibs_crop, panorama, width, height),
-        )
-
-
-def fisheyes(_: Path) -> None:
-    small = read_image(min(PANORAMAS.glob("*.hdr")))
-    for panorama, side in (small, 256), (cv2.resize(small, (4096, 2048)), 1024):
+def crops(_: Path) -> None:
+    for panorama, label in map(panorama_of, WIDTHS):
+        for size in (192, 256), (768, 1024):
+            ours = partial(crop, panorama, 70, size, 30, 10)
+            peers: dict[str, Work] = {
+                "OpenCV": partial(opencv_crop, panorama, *size),
+                "py360convert": partial(py360convert.e2p, panorama, (55, 70), 30, 10, size[::-1]),
+                "skylibs": partial(skylibs_crop, panorama, *size),
+            }
+            what = f"`crop()` to {size[0]}x{size[1]}"
+            versus_calls(what, label, ours, peers)
+            if size[0] == 192:
+                versus_calls(
+                    f"{what}, `antialias=False`", label, partial(ours, antialias=False), peers
+                )
         lens: dict[str, Any] = {"lens": "fisheye", "fov_axis": "diagonal"}
-        compare(
-            f"fisheye `crop` of {side}x{side} from a {panorama.shape[1] // 1024}K array",
-            partial(crop, panorama, 180, (side, side), 30, 10, **lens),
-            OpenCV=partial(opencv_crop, panorama, side, side, fisheye=True),
-        )
+        ours = partial(crop, panorama, 180, (512, 512), 30, 10, **lens)
+        peers = {"OpenCV": partial(opencv_crop, panorama, 512, 512, fisheye=True)}
+        versus_calls("`crop()` to a fisheye of 512x512", label, ours, peers)
 
 
-def conversions(panorama: Image, label: str) -> None:
-    height, width = panorama.shape[:2]
-    dice = convert(panorama, (width, width * 3 // 4), to="cube")
-    compare(
-        f"`convert` a {label} array to 256x128",
-        partial(convert, panorama, (256, 128)),
-        OpenCV=partial(cv2.resize, panorama, (256, 128), interpolation=cv2.INTER_AREA),
-    )
-    compare(
-        f"`convert` a {label} array to a cube",
-        partial(convert, panorama, to="cube"),
-        py360convert=partial(py360convert.e2c, panorama, width // 4),
-    )
-    compare(
-        f"`convert` a cube to a {label} array",
-        partial(convert, dice, layout="cube"),
-        py360convert=partial(py360convert.c2e, dice, height, width),
-    )
+def conversions(_: Path) -> None:
+    for panorama, label in map(panorama_of, WIDTHS):
+        area = partial(cv2.resize, panorama, (256, 128), interpolation=cv2.INTER_AREA)
+        ours = partial(convert, panorama, (256, 128))
+        versus_calls("`convert()` to 256x128", label, ours, {"OpenCV": area})
+        versus_calls("`lights()`", label, partial(lights, panorama))
+    # py360convert needs several gigabytes for 8K.
+    for panorama, label in map(panorama_of, sizes(1024, 4096)):
+        height, width = panorama.shape[:2]
+        dice = convert(panorama, (width, width * 3 // 4), to="cube")
+        peers = {"py360convert": partial(py360convert.e2c, panorama, width // 4)}
+        versus_calls("`convert()` to a cube", label, partial(convert, panorama, to="cube"), peers)
+        peers = {"py360convert": partial(py360convert.c2e, dice, height, width)}
+        versus_calls("`convert()` from a cube", label, partial(convert, dice, layout="cube"), peers)
 
 
-def opencv_relight(images: Image, lamps: Image, panorama: Image) -> Image:
-    total = np.zeros_like(images[0])
-    for image, weight in zip(images, weights(lamps, panorama), strict=True):
-        total += cv2.transform(image, np.diag(weight))
-    return np.asarray(total)
-
-
-def arrays(_: Path) -> None:
-    small = read_image(min(PANORAMAS.glob("*.hdr")))
-    for width in 1024, 4096, 8192:
-        panorama, label = cv2.resize(small, (width, width // 2)), f"{width // 1024}K"
-        crops(panorama, label)
-        if width <= 4096:
-            conversions(panorama, label)
-    random = np.random.default_rng(0)
-    for count, side in (72, 256), (331, 512):
-        images, lamps = random.random((count, side, side, 3), "f"), random.normal(size=(count, 3))
-        lamps /= np.linalg.norm(lamps, axis=1, keepdims=True)
-        compare(
-            f"`relight` {count} arrays of {side}x{side}",
-            partial(relight, Capture.from_arrays(images, lamps), small),
-            OpenCV=partial(opencv_relight, images, lamps, small),
-        )
+def files(work: Path) -> None:
+    for width in sizes(1024, 4096):
+        (source,), label = enlarged(width, 1), f"{width // 1024}K"
+        panorama, radiance, exr = read_image(source), work / "out.hdr", work / "out.exr"
+        for name, out, path in ("EXR", exr, source), ("Radiance", radiance, radiance):
+            ours, theirs = partial(write_image, out, panorama), partial(cv2.imwrite, out, panorama)
+            versus_calls(f"`write_image()`, {name}", label, ours, {"OpenCV": theirs})
+            peers = {"OpenCV": partial(decoded, path)}
+            versus_calls(f"`read_image()`, {name}", label, partial(read_image, path), peers)

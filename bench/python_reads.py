@@ -1,6 +1,5 @@
 """Shuffled reads of a corpus in the page cache, beside h5py with hdf5plugin."""
 
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,16 +7,17 @@ from typing import Any
 import h5py
 import hdf5plugin  # noqa: F401
 import numpy as np
-from timing import CORES, PANORAMAS, ROOT, call, lightmill, race, row, run
+from corpora import make
+from inputs import SOURCES
+from timing import sizes, versus_calls
 
-sys.path.insert(0, str(ROOT / "python"))
-from lightmill import Corpus
+from lightmill import Corpus, Sampler
 
-SAMPLES, BATCH = 2000, 64
+BATCH = 64
 
 
-def compare(path: Path, label: str, fields: list[str] | None) -> None:
-    corpus = Corpus(path, fields=fields)
+def compare(path: Path) -> None:
+    corpus = Corpus(path)
     order = np.random.default_rng(0).permutation(len(corpus)).tolist()
     places: list[tuple[dict[str, Any], int]] = []
     for shard in corpus.manifest()["splits"]["train"]["shards"]:
@@ -33,22 +33,23 @@ def compare(path: Path, label: str, fields: list[str] | None) -> None:
         for first in range(0, len(order), size):
             _ = corpus[order[first] if size == 1 else order[first : first + size]]
 
-    theirs, singly, batched = race(call(peer), call(partial(ours, 1)), call(partial(ours, BATCH)))
-    for how, timing, least in [
-        ("on one core", singly, 1.4),
-        (f"in batches of {BATCH} on {CORES} cores", batched, 2.5),
-    ]:
-        row(
-            f"`Corpus`, {label}, {how}",
-            f"{len(order) / timing.seconds:.0f}/s",
-            f"{len(order) / theirs.seconds:.0f}/s, h5py",
-            theirs.seconds / timing.seconds,
-            least,
-        )
+    size = f"{len(order)} samples"
+    versus_calls("`Corpus()`, shuffled, on one core", size, partial(ours, 1), {"h5py": peer}, 1.4)
+    versus_calls(
+        f"`Corpus()`, in batches of {BATCH}", size, partial(ours, BATCH), {"h5py": peer}, 2.5
+    )
 
 
 def reads(work: Path) -> None:
-    out, inputs = work / "reads", ["--panoramas", PANORAMAS, "--cache", work / "cache"]
-    run(lightmill("gen", "dual-camera", *inputs, "--samples", SAMPLES, "--out", out), [out])
-    compare(out, "all fields", None)
-    compare(out, "three maps", ["partial", "mask", "envmap"])
+    for samples in sizes(5 * SOURCES, 50 * SOURCES, quick=SOURCES):
+        compare(make(work / "corpus", samples))
+
+
+def samplers(_: Path) -> None:
+    from torch.utils.data import DistributedSampler
+
+    for count in sizes(10_000, 1_000_000):
+        data: Any = range(count)
+        ours, theirs = Sampler(data), DistributedSampler[int](data, 1, 0)
+        peers = {"PyTorch": partial(sum, theirs)}
+        versus_calls("`Sampler()`, an epoch", f"{count:,} indices", partial(sum, ours), peers)

@@ -1,20 +1,19 @@
-"""How planning, a task's start, `finalize`, `status` and opening a corpus grow with its size."""
+"""How grouping, planning, a task's start, `finalize` and opening a corpus grow with its size."""
 
 import json
-import shutil
 import time
 from pathlib import Path
 
 import numpy as np
 import xxhash
-from timing import Timing, Words, lightmill, race, row, run
+from rows import Race, record
+from timing import Words, lightmill, process, run, sizes, versus
 
-SOURCES, SAMPLES, SHARDS = 10_000, 100_000_000, 100_000
 SMALL = ["map.size=16x8", "cameras.front.size=8x8", "cameras.back.size=8x8"]
 
 
 def write_sources(folder: Path, count: int) -> Path:
-    """Small, since once they are catalogued only their number matters."""
+    """Small, so that only their number matters."""
     folder.mkdir()
     for i in range(count):
         sky = np.exp(np.random.default_rng(i).normal(0, 1, (32, 64, 3))).astype("<f4")
@@ -49,39 +48,24 @@ def stand_in_for_tasks(out: Path) -> None:
             shard += 1
 
 
-def measure(work: Path, divisor: int) -> dict[str, Timing]:
-    sources = write_sources(work / f"sources-{divisor}", SOURCES // divisor)
-    out, samples, shards = work / f"corpus-{divisor}", SAMPLES // divisor, SHARDS // divisor
-
-    def timed(words: Words, *fresh: Path) -> Timing:
-        return race(lambda: run(words, fresh))[0]
-
-    planning = gen(sources, out, samples, "--plan-only")
-    run(planning)
-    found = {"plan": timed(planning, out)}
-    run(gen(sources, out, shards, "--set=shard_samples=1", "--plan-only"), [out])
-    task = gen(sources, out, shards, "--set=shard_samples=1", "--task", f"0/{shards}")
-    found["a task of one sample"] = timed(task, out / "train")
-    stand_in_for_tasks(out)
-    found["status"] = timed(lightmill("status", out))
-    found["finalize"] = run(lightmill("finalize", out))
-    found["inspect"] = timed(lightmill("inspect", out))
-    files = work / "exported"
-    found["open, and export a sample"] = timed(
-        lightmill("export", out, "--count", 1, "-o", files), files
-    )
-    shutil.rmtree(out)
-    return found
-
-
 def scale(work: Path) -> None:
-    small, large = measure(work, 10), measure(work, 1)
-    for name, timing in large.items():
-        size = f"{SAMPLES:,} samples" if name == "plan" else f"{SHARDS:,} shards"
-        row(
-            f"{name}: {SOURCES:,} sources, {size}",
-            f"{timing.seconds:.2f} s, {timing.mebibytes:.0f} MiB",
-            f"a tenth of that: {small[name].seconds:.2f} s, {small[name].mebibytes:.0f} MiB",
-            timing.seconds / small[name].seconds,
-            most=12,
+    for count in sizes(1000, 10_000, quick=30):
+        sources, out = write_sources(work / f"sources-{count}", count), work / f"corpus-{count}"
+        cache, files, shards = work / "cache", work / "exported", 10 * count
+        size = f"{count:,} small panoramas"
+        planning = gen(sources, out, 10_000 * count, "--plan-only")
+        versus("`gen --plan-only`, 10,000 samples each", size, process(planning, out, cache))
+        versus("`gen --plan-only`, once catalogued", size, process(planning, out))
+        versus(
+            "`split`, once catalogued", size, process(lightmill("split", sources, "--cache", cache))
         )
+        size, tiny = f"{shards:,} shards", gen(sources, out, shards, "--set=shard_samples=1")
+        run([*tiny, "--plan-only"], [out])
+        task = process([*tiny, "--task", f"0/{shards}"], out / "train")
+        versus("`gen --task`, of one sample", size, task)
+        stand_in_for_tasks(out)
+        versus("`status`", size, process(lightmill("status", out)))
+        record(Race("`finalize`", size, run(lightmill("finalize", out)), {}))
+        versus("`inspect`", size, process(lightmill("inspect", out)))
+        export = lightmill("export", out, "--count", 1, "-o", files)
+        versus("`export`, of one sample", size, process(export, files))

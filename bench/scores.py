@@ -1,113 +1,38 @@
-"""The scores on NumPy arrays, beside the quickest way to each in OpenCV and scikit-image."""
+"""The scores on NumPy arrays, beside OpenCV and scikit-image."""
 
-import sys
-from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+import scores_peer as peer
+from inputs import decoded
 from skimage import metrics
-from timing import PANORAMAS, ROOT, call, row
+from timing import PANORAMAS, sizes, versus_calls
 
-sys.path.insert(0, str(ROOT / "python"))
 import lightmill
-
-Image = NDArray[Any]
-
-
-def opencv_ssim(x: Image, y: Image, blur: Callable[[Image], Image]) -> float:
-    mx, my = blur(x), blur(y)
-    product, squares = mx * my, mx * mx + my * my
-    above = (2 * product + 1e-4) * (2 * (blur(x * y) - product) + 9e-4)
-    return float((above / ((squares + 1e-4) * (blur(x * x + y * y) - squares + 9e-4))).mean())
-
-
-@cache
-def directions(height: int) -> Image:
-    polar, azimuth = (np.mgrid[:height, : 2 * height] + 0.5) * np.pi / height
-    xyz = -np.sin(polar) * np.sin(azimuth), np.cos(polar), np.sin(polar) * np.cos(azimuth)
-    return np.stack(xyz, -1).astype(np.float32)
-
-
-def sines(height: int) -> Image:
-    return np.sin((np.arange(height, dtype=np.float32)[:, None] + 0.5) * np.pi / height)
-
-
-def opencv_lights(image: Image) -> Image:
-    """By flood fill, which spares it the seam."""
-    energy: Image = cv2.transform(image, np.array([[0.2126, 0.7152, 0.0722]])) * sines(len(image))
-    total = cv2.sumElems(energy)[0]
-    found: list[tuple[float, Image]] = []
-    left, claimed = total, np.zeros(np.add(energy.shape, 2), np.uint8)
-    while len(found) < 15 and left >= 0.2 * total:
-        _, peak, _, seed = cv2.minMaxLoc(energy)
-        how = 8 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY
-        x, y, w, h = cv2.floodFill(energy, claimed, seed, (0,), (0.7 * peak,), (0,), how)[3]
-        box = np.s_[y : y + h, x : x + w]
-        light = energy[box] * claimed[1:-1, 1:-1][box]
-        energy[box] -= light
-        found.append((light.sum(), np.tensordot(light, directions(len(image))[box], 2)))
-        left -= found[-1][0]
-    return np.array([d / np.linalg.norm(d) for _, d in sorted(found, key=lambda f: -f[0])[:5]])
-
-
-def opencv_angular_error(x: Image, y: Image) -> float:
-    a, b = opencv_lights(x), opencv_lights(y)
-    angles = np.arccos(np.clip(a[: len(b)] @ b[: len(a)].T, -1, 1))
-    return float(np.degrees(angles.min(0).mean() + angles.min(1).mean()) / 2)
-
-
-@cache
-def transport() -> Image:
-    """From a map of 64x32, a quarter of what lightmill gathers from, to as many directions."""
-    rays = directions(32).reshape(-1, 3)
-    cosines = np.maximum(rays @ rays.T, 0)
-    lobes = np.concatenate([cosines[rays[:, 2] > 0], np.where(cosines > 0.75, cosines, 0) ** 32])
-    lobes *= np.repeat(sines(32), 64)
-    return np.asarray(lobes / lobes.sum(1, keepdims=True), np.float32)
-
-
-def opencv_spheres(x: Image, y: Image) -> list[tuple[float, float, float]]:
-    small = [cv2.resize(m, (64, 32), interpolation=cv2.INTER_AREA).reshape(-1, 3) for m in (x, y)]
-    lit = transport() @ np.hstack(small)
-    spheres = [np.hsplit(part, 2) for part in np.split(lit, [1024])]
-    errors = []
-    for p, t in (*spheres, (x.reshape(-1, 3), y.reshape(-1, 3))):
-        pp, pt, tt = (np.einsum("ij,ij->i", *pair) for pair in ((p, p), (p, t), (t, t)))
-        angle = np.arccos(np.minimum(pt / np.sqrt(pp * tt + 1e-20), 1)).mean()
-        errors.append((cv2.norm(p, t), cv2.norm(p * (pt.sum() / pp.sum()), t), float(angle)))
-    return errors
 
 
 def scores(_: Path) -> None:
     names = "lebombo_1k.hdr", "st_fagans_interior_1k.hdr"
-    originals = [np.asarray(cv2.imread(str(PANORAMAS / name), -1)) for name in names]
-    gaussian = partial(cv2.GaussianBlur, ksize=(11, 11), sigmaX=1.5)
-    box = partial(cv2.blur, ksize=(7, 7))
-    for width in 256, 2048:
-        maps = [cv2.resize(m, (width, width // 2)) for m in originals]
+    uniform: dict[str, Any] = {
+        "OpenCV": partial(peer.ssim, blur=partial(cv2.blur, ksize=(7, 7))),
+        "scikit-image": partial(metrics.structural_similarity, data_range=1, channel_axis=2),
+    }
+    for width in sizes(256, 2048):
+        maps = [cv2.resize(decoded(PANORAMAS / name), (width, width // 2)) for name in names]
         shown = [np.clip(m, 0, 1) for m in maps]
         codes = [(m * 255).astype(np.uint8) for m in shown]
-        skimage_ssim = partial(metrics.structural_similarity, data_range=1, channel_axis=2)
-        races: list[tuple[str, Any, Any, str, Any]] = [
-            ("`psnr`, float32", shown, lightmill.psnr, "OpenCV", partial(cv2.PSNR, R=1)),
-            ("`psnr`, uint8", codes, lightmill.psnr, "OpenCV", cv2.PSNR),
-            ("`ssim`", shown, lightmill.ssim, "OpenCV", partial(opencv_ssim, blur=gaussian)),
-            (
-                "`ssim`, uniform",
-                shown,
-                partial(lightmill.ssim, window="uniform"),
-                "OpenCV",
-                partial(opencv_ssim, blur=box),
-            ),
-            ("`ssim`", shown, lightmill.ssim, "scikit-image's default", skimage_ssim),
-            ("`angular_error`", maps, lightmill.angular_error, "OpenCV", opencv_angular_error),
-            ("`sphere_errors`", maps, lightmill.sphere_errors, "OpenCV and BLAS", opencv_spheres),
+        races: list[tuple[str, Any, Any, dict[str, Any]]] = [
+            ("`psnr()`, float32", shown, lightmill.psnr, {"OpenCV": partial(cv2.PSNR, R=1)}),
+            ("`psnr()`, uint8", codes, lightmill.psnr, {"OpenCV": cv2.PSNR}),
+            ("`ssim()`", shown, lightmill.ssim, {"OpenCV": peer.ssim}),
+            ("`ssim()`, uniform", shown, partial(lightmill.ssim, window="uniform"), uniform),
+            ("`angular_error()`", maps, lightmill.angular_error, {"OpenCV": peer.angular_error}),
+            ("`sphere_errors()`", maps, lightmill.sphere_errors, {"OpenCV": peer.spheres}),
+            ("`score()`", maps, lightmill.score, {"OpenCV": peer.score}),
         ]
-        for what, pair, ours, peer, theirs in races:
-            mine, other = (call(partial(work, *pair))().seconds for work in (ours, theirs))
-            label = f"{what}, {width}x{width // 2}"
-            row(label, f"{mine * 1e3:.3g} ms", f"{other * 1e3:.3g} ms, {peer}", other / mine, 2)
+        for what, pair, ours, theirs in races:
+            peers = {name: partial(work, *pair) for name, work in theirs.items()}
+            versus_calls(what, f"{width}x{width // 2}", partial(ours, *pair), peers)

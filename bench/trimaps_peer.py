@@ -8,7 +8,6 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from timing import CORES
 
 X = np.arange(-4, 5, dtype=np.float32)
 BELL = np.exp(-(X**2) / (2 * 1.4**2))
@@ -23,8 +22,7 @@ def slope(alpha: NDArray[Any]) -> NDArray[Any]:
     return cv2.magnitude(across, down)
 
 
-def score(*paths: Path) -> list[float]:
-    matte, truth = (np.asarray(cv2.imread(str(path), 0)) / np.float32(255) for path in paths)
+def errors(matte: NDArray[Any], truth: NDArray[Any]) -> list[float]:
     least, level = np.minimum(matte, truth), np.zeros(truth.shape, np.uint8)
     for tenths in range(1, 11):
         passes = (least >= tenths / 10).view(np.uint8)
@@ -40,7 +38,11 @@ def score(*paths: Path) -> list[float]:
     ]
 
 
+def score(*paths: Path) -> list[float]:
+    return errors(*(np.asarray(cv2.imread(str(path), 0)) / np.float32(255) for path in paths))
+
+
 if __name__ == "__main__":
-    with ThreadPoolExecutor(CORES) as pool:
+    with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
         files = (sorted(Path(folder).iterdir()) for folder in sys.argv[1:])
         print(np.mean(list(pool.map(score, *files)), axis=0))
