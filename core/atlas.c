@@ -1,5 +1,6 @@
 #include "core/atlas.h"
 
+#include <omp.h>
 #include <string.h>
 
 float *lm_projection_corner(const lm_projection *projection, const lm_image *image, int sheet) {
@@ -65,17 +66,20 @@ static void settle_pole(const lm_atlas *atlas, int pole, int step) {
     }
 }
 
-static lm_status border_latlong(const lm_atlas *atlas, lm_error *err) {
+static lm_status border_latlong(const lm_atlas *atlas, int threads, lm_error *err) {
     const int width = atlas->projection.sheet.width, height = atlas->projection.sheet.height;
-    LM_AUTO_FREE double *sums = lm_alloc((size_t)2 * width, atlas->texels.channels * sizeof *sums);
+    const size_t room = (size_t)2 * width * atlas->texels.channels;
+    LM_AUTO_FREE double *sums = lm_alloc(room * threads, sizeof *sums);
     if (!sums)
         return LM_FAIL_MEMORY(err);
     settle_pole(atlas, 0, 1);
     settle_pole(atlas, height - 1, -1);
+#pragma omp parallel for schedule(dynamic, 8) num_threads(threads) if (threads > 1)
     for (int y = 0; y < height; y++) {
         int reach = LM_MIN((int)(0.5 / sin((y + 0.5) * LM_PI / height) - 0.25), (width - 1) / 2);
         if (reach > 0)
-            widen_row(texel(atlas, 0, 0, y), width, atlas->texels.channels, reach, sums);
+            widen_row(texel(atlas, 0, 0, y), width, atlas->texels.channels, reach,
+                      sums + room * omp_get_thread_num());
         copy(atlas, texel(atlas, 0, -1, y), texel(atlas, 0, width - 1, y), 1);
         copy(atlas, texel(atlas, 0, width, y), texel(atlas, 0, 0, y), 1);
     }
@@ -160,7 +164,7 @@ static float least_around(const lm_image *texels, int i, int y) {
 
 /* Coarse sampling misjudges a texel's flux by some percent. Among dim or even texels that averages
  * out; those that stand out by more than this share of the whole are marked. */
-static lm_status find_bright(lm_atlas *atlas, lm_error *err) {
+static lm_status find_bright(lm_atlas *atlas, int threads, lm_error *err) {
     const double share = 3e-4;
     const lm_image *texels = &atlas->texels;
     const int length = texels->width * texels->channels;
@@ -168,11 +172,15 @@ static lm_status find_bright(lm_atlas *atlas, lm_error *err) {
     atlas->bright = lm_alloc_zeroed((size_t)atlas->cells_across,
                                     ((size_t)texels->height / LM_ATLAS_CELL + 1) * sizeof(bool));
     LM_AUTO_FREE float *peaks = lm_alloc((size_t)texels->height, sizeof *peaks);
-    if (!atlas->bright || !peaks)
+    LM_AUTO_FREE double *sums = lm_alloc((size_t)texels->height, sizeof *sums);
+    if (!atlas->bright || !peaks || !sums)
         return LM_FAIL_MEMORY(err);
+#pragma omp parallel for num_threads(threads) if (threads > 1)
+    for (int y = 0; y < texels->height; y++)
+        sums[y] = lm_array_kernels_get()->survey(lm_image_row(texels, y), length, &peaks[y]);
     double total = 0;
     for (int y = 0; y < texels->height; y++)
-        total += lm_array_kernels_get()->survey(lm_image_row(texels, y), length, &peaks[y]);
+        total += sums[y];
     const double limit = share * total / texels->channels;
     for (int y = 0; y < texels->height; y++)
         for (int i = 0; peaks[y] > limit && i < length; i++)
@@ -186,6 +194,7 @@ lm_status lm_atlas_create(lm_atlas *atlas, const lm_array *image, lm_projection 
                           int threads, lm_error *err) {
     const int sheets = lm_projection_sheets(&projection);
     const lm_size size = projection.sheet;
+    threads = LM_MAX(threads, 1);
     /* The borders may take it past the limits of an image. */
     *atlas = (lm_atlas){projection, {size.width + 2, sheets * (size.height + 2), image->channels}};
     if (!(atlas->texels.pixels = lm_alloc(lm_image_values(&atlas->texels), sizeof(float))))
@@ -199,10 +208,10 @@ lm_status lm_atlas_create(lm_atlas *atlas, const lm_array *image, lm_projection 
             lm_array_row(&part, y, texel(atlas, sheet, 0, y));
         }
     if (projection.layout == LM_LAYOUT_LATLONG)
-        LM_TRY(border_latlong(atlas, err));
+        LM_TRY(border_latlong(atlas, threads, err));
     else if (projection.cube)
         border_cube(atlas);
     else
         border_disc(atlas);
-    return find_bright(atlas, err);
+    return find_bright(atlas, threads, err);
 }

@@ -7,16 +7,9 @@
 
 static const double PORTRAIT_FOV = 40 * LM_DEGREE;
 
-lm_status lm_sitting_start(lm_sitter *sitter, const lm_panorama *panorama,
-                           lm_sitting_options options, lm_sitting *sitting, lm_error *err) {
-    const lm_view *view = sitter->view;
-    const lm_image *radiance = &panorama->radiance;
-    *sitting = (lm_sitting){sitter, options};
-    LM_TRY(radiance->width > LM_SITTING_MAP.width
-               ? lm_resize_map_box(radiance, LM_SITTING_MAP, &sitting->map, err)
-               : lm_image_copy(radiance, &sitting->map, err));
-    if (!options.background)
-        return LM_OK;
+static lm_status hang_backdrop(lm_sitting *sitting, const lm_panorama *panorama, lm_error *err) {
+    const lm_view *view = sitting->sitter->view;
+    const lm_sitting_options options = sitting->options;
     if (!view->alpha.pixels)
         return LM_FAIL(err, LM_BAD_USAGE,
                        "the capture has no matte, so no background would show; add a matte, or a "
@@ -25,8 +18,18 @@ lm_status lm_sitting_start(lm_sitter *sitter, const lm_panorama *panorama,
     sitting->camera = lm_camera_pinhole(view->size, fov, LM_LONG_SIDE);
     lm_footprints footprints = {0};
     lm_camera_footprints(&sitting->camera, &footprints);
-    return lm_pyramid_build(radiance, panorama->original.width, footprints, &sitting->backdrop,
-                            err);
+    return lm_pyramid_build(&panorama->radiance, panorama->original.width, footprints,
+                            &sitting->backdrop, err);
+}
+
+lm_status lm_sitting_start(lm_sitter *sitter, lm_panorama *panorama, lm_sitting_options options,
+                           lm_sitting *sitting, lm_error *err) {
+    *sitting = (lm_sitting){sitter, options};
+    LM_TRY(options.background ? hang_backdrop(sitting, panorama, err) : LM_OK);
+    if (panorama->radiance.width > LM_SITTING_MAP.width)
+        return lm_resize_map_box(&panorama->radiance, LM_SITTING_MAP, &sitting->map, err);
+    sitting->map = lm_image_take(&panorama->radiance);
+    return LM_OK;
 }
 
 void lm_sitting_free(lm_sitting *sitting) {
@@ -45,7 +48,8 @@ lm_status lm_sitting_weigh(const lm_sitting *sitting, double turn, float *weight
     lm_mat3 rotation = camera_to_panorama(sitting, turn);
     lm_cells *cells;
     LM_TRY(lm_cells_create(view->lamps, view->lamp_count, &rotation,
-                           (lm_size){sitting->map.width, sitting->map.height}, &cells, err));
+                           (lm_size){sitting->map.width, sitting->map.height},
+                           LM_MAX(sitting->sitter->threads, 1), &cells, err));
     *left_out = lm_cells_weigh(cells, sitting->map.pixels, weights);
     lm_cells_free(cells);
     return LM_OK;

@@ -26,9 +26,9 @@ typedef struct {
     lm_pyramid backdrop;
 } lm_sitting;
 
-lm_status lm_sitting_start(lm_sitter *sitter, const lm_panorama *panorama,
-                           lm_sitting_options options, lm_sitting *sitting,
-                           lm_error *err) LM_CHECKED;
+/* It may take the panorama's radiance. */
+lm_status lm_sitting_start(lm_sitter *sitter, lm_panorama *panorama, lm_sitting_options options,
+                           lm_sitting *sitting, lm_error *err) LM_CHECKED;
 void lm_sitting_free(lm_sitting *sitting);
 
 /* `turn` is further yaw. `left_out` is the share of the light that no lamp stands for. */

@@ -1,5 +1,6 @@
 #include "relight/voronoi.h"
 
+#include <omp.h>
 #include <string.h>
 
 #include "core/percentile.h"
@@ -108,17 +109,19 @@ static void assign_block(const diagram *d, const square *s) {
     }
 }
 
-/* `room` holds three lists of all the lamps. */
-static void assign(const diagram *d, int *room) {
+/* `room` holds a list of all the lamps, and two more for each thread. */
+static void assign(const diagram *d, int threads, int *room) {
     square all = {.count = d->count, .lamps = room};
     for (int i = 0; i < d->count; i++)
         room[i] = i;
+#pragma omp parallel for schedule(dynamic) num_threads(threads) if (threads > 1)
     for (int top = 0; top < d->size.height; top += REGION)
         for (int left = 0; left < d->size.width; left += REGION) {
-            square region = sift(d, &all, left, top, REGION, room + d->count);
+            int *own = room + (1 + 2 * omp_get_thread_num()) * d->count;
+            square region = sift(d, &all, left, top, REGION, own);
             for (int y = top; y < region.bottom; y += BLOCK)
                 for (int x = left; x < region.right; x += BLOCK) {
-                    square block = sift(d, &region, x, y, BLOCK, room + 2 * d->count);
+                    square block = sift(d, &region, x, y, BLOCK, own + d->count);
                     assign_block(d, &block);
                 }
         }
@@ -142,11 +145,11 @@ static void flood_gaps(const diagram *d, int *stack) {
     }
 }
 
-lm_status lm_voronoi(const lm_vec3 *lamps, int count, lm_size grid, uint16_t *owners,
+lm_status lm_voronoi(const lm_vec3 *lamps, int count, lm_size grid, int threads, uint16_t *owners,
                      lm_error *err) {
     size_t area = (size_t)grid.width * grid.height;
     LM_AUTO_FREE float *angles = lm_alloc(count, sizeof *angles);
-    LM_AUTO_FREE int *candidates = lm_alloc(count, 3 * sizeof *candidates);
+    LM_AUTO_FREE int *candidates = lm_alloc(count, (1 + 2 * (size_t)threads) * sizeof *candidates);
     LM_AUTO_FREE lm_vec3 *columns = lm_alloc(grid.width, sizeof *columns);
     LM_AUTO_FREE lm_vec3 *rows = lm_alloc(grid.height, sizeof *rows);
     LM_AUTO_FREE uint8_t *covers = lm_alloc(area, sizeof *covers);
@@ -162,7 +165,7 @@ lm_status lm_voronoi(const lm_vec3 *lamps, int count, lm_size grid, uint16_t *ow
     diagram d = {
         lamps, count, grid,   columns, rows,
         reach, depth, owners, covers,  hypot(2 * LM_PI / grid.width, LM_PI / grid.height) / 2};
-    assign(&d, candidates);
+    assign(&d, threads, candidates);
     flood_gaps(&d, stack);
     return LM_OK;
 }

@@ -14,7 +14,7 @@
 
 /* For each texel centre of a lat-long grid, writes a lamp's index, or `count` in a gap. The lamps
  * are distinct unit vectors in the grid's frame. */
-lm_status lm_voronoi(const lm_vec3 *lamps, int count, lm_size grid, uint16_t *owners,
+lm_status lm_voronoi(const lm_vec3 *lamps, int count, lm_size grid, int threads, uint16_t *owners,
                      lm_error *err) LM_CHECKED;
 
 #endif

@@ -118,7 +118,7 @@ static lm_status gather_pieces(lm_cells *cells, const division *d, lm_error *err
 }
 
 static lm_status build(lm_cells *cells, const lm_vec3 *lamps, const lm_mat3 *to_map, lm_size map,
-                       lm_error *err) {
+                       int threads, lm_error *err) {
     int across = (FINEST.width - 1) / map.width + 1, down = (FINEST.height - 1) / map.height + 1;
     lm_size grid = {map.width * across, map.height * down};
     LM_AUTO_FREE lm_vec3 *centres = lm_alloc(cells->lamp_count, sizeof *centres);
@@ -129,16 +129,16 @@ static lm_status build(lm_cells *cells, const lm_vec3 *lamps, const lm_mat3 *to_
     if (!centres || !owners || !cells->cell_of || !cells->sharers || !cells->starts)
         return LM_FAIL_MEMORY(err);
     merge_repeats(cells, lamps, to_map, centres);
-    LM_TRY(lm_voronoi(centres, cells->cell_count, grid, owners, err));
+    LM_TRY(lm_voronoi(centres, cells->cell_count, grid, threads, owners, err));
     return gather_pieces(cells, &(division){map, across, down, owners}, err);
 }
 
 lm_status lm_cells_create(const lm_vec3 *lamps, int count, const lm_mat3 *to_map, lm_size map,
-                          lm_cells **cells, lm_error *err) {
+                          int threads, lm_cells **cells, lm_error *err) {
     if (!(*cells = lm_alloc_zeroed(1, sizeof **cells)))
         return LM_FAIL_MEMORY(err);
     (*cells)->lamp_count = count;
-    lm_status status = build(*cells, lamps, to_map, map, err);
+    lm_status status = build(*cells, lamps, to_map, map, threads, err);
     if (status) {
         lm_cells_free(*cells);
         *cells = NULL;

@@ -11,7 +11,7 @@ typedef struct lm_cells lm_cells;
 
 /* `to_map` takes the lamps' frame to the map's. */
 lm_status lm_cells_create(const lm_vec3 *lamps, int count, const lm_mat3 *to_map, lm_size map,
-                          lm_cells **cells, lm_error *err) LM_CHECKED;
+                          int threads, lm_cells **cells, lm_error *err) LM_CHECKED;
 void lm_cells_free(lm_cells *cells);
 
 /* Writes an RGB weight for each lamp, from an RGB map of that size which has slack. Returns the

@@ -15,7 +15,7 @@ static lm_status find_cells(const lm_cast *cast, lm_sitter *sitter, lm_error *er
     }
     lm_mat3 same = lm_mat3_diagonal(1, 1, 1);
     sitter->owns_cells = true;
-    return lm_cells_create(view->lamps, view->lamp_count, &same, LM_WEIGHT_MAP, &sitter->cells,
+    return lm_cells_create(view->lamps, view->lamp_count, &same, LM_WEIGHT_MAP, 1, &sitter->cells,
                            err);
 }
 

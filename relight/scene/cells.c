@@ -52,7 +52,7 @@ lm_status lm_light_cells_create(int count, lm_light_cells *cells, lm_error *err)
     for (int k = 0; k < count; k++)
         cells->centres[k] = lm_sphere_lattice(k, count);
     /* So even a lattice leaves no gap. */
-    LM_TRY(lm_voronoi(cells->centres, count, (lm_size){WIDTH, HEIGHT}, cells->owners, err));
+    LM_TRY(lm_voronoi(cells->centres, count, (lm_size){WIDTH, HEIGHT}, 1, cells->owners, err));
     measure(cells);
     deal_directions(cells, total);
     return LM_OK;

@@ -19,7 +19,7 @@ static void spread_evenly(int count) {
 
 static double weigh(int count, lm_mat3 to_map) {
     lm_cells *cells;
-    CHECK_OK(lm_cells_create(lamps, count, &to_map, (lm_size){WIDTH, HEIGHT}, &cells, &err));
+    CHECK_OK(lm_cells_create(lamps, count, &to_map, (lm_size){WIDTH, HEIGHT}, 2, &cells, &err));
     double share = lm_cells_weigh(cells, map, weights[0]);
     lm_cells_free(cells);
     return share;
