@@ -254,5 +254,14 @@ lm_status lm_score(const lm_score_request *request, json_t **report, lm_error *e
     lm_scene_search search = {.threads = j.threads, .progress = request->progress};
     if (!request->scenes)
         LM_TRY(lm_score_find_scenes(&j.matches, j.looks, &search, j.scenes, err));
-    return (*report = report_json(&j)) ? LM_OK : LM_FAIL_MEMORY(err);
+    json_auto_t *made = report_json(&j);
+    if (!made)
+        return LM_FAIL_MEMORY(err);
+    if (!json_array_size(json_object_get(made, "figures")))
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s: no figure applies to any sample, as when no texel is valid; name maps "
+                       "whose light is known",
+                       request->truth);
+    *report = json_incref(made);
+    return LM_OK;
 }

@@ -177,6 +177,7 @@ def test_it_mixes_with_portraits_and_passes_no_light_for_truth(corpus, tmp_path)
             assert sample[name].any() == real
     figures = lm.score(np.ones((8, 16, 3)), np.ones((8, 16, 3)), valid=np.zeros((8, 16), bool))
     assert not np.isfinite(list(figures.values())).any()
+    assert "no figure applies" in lightmill("score", corpus, corpus, status=1).stderr
 
 
 def test_a_mixture_with_panoramas_is_remade_and_replayed(labels, corpus, tmp_path):

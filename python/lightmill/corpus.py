@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._library import PathLike, address, checked, free, function, text, texts, thread_count
-from .errors import DataError, UsageError
-from .fields import Batch, Field, Sample, _Allocator, _described, _Field
+from .errors import DataError
+from .fields import Batch, Field, Sample, _Allocator, _described, _Field, _listed
 from .sampler import _Draw
 
 Indices = Sequence[int] | NDArray[np.integer[Any]] | slice
@@ -164,10 +164,3 @@ class Corpus:
             epoch, threads = self._epoch_of(indices[0]), thread_count(self.threads)
             _read(self._handle, epoch, address(places), places.size, addresses, threads)
         return arrays
-
-
-def _listed(fields: str | Iterable[str] | None) -> list[str]:
-    names = [] if fields is None else [fields] if isinstance(fields, str) else list(fields)
-    if fields is not None and not names:
-        raise UsageError("fields is empty; name some, or leave it out to read all")
-    return names

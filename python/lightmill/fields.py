@@ -3,7 +3,7 @@
 import ctypes
 import math
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._library import address
+from .errors import UsageError
 
 Sample = dict[str, Any]
 """By field: an array, or a NumPy scalar where the field is one number."""
@@ -94,3 +95,10 @@ class _Allocator:
             if (spare := spares.pop()).shape == shape:
                 return np.asarray(_Lease(spare, spares))
         return np.asarray(_Lease(np.empty(shape, dtype), spares))
+
+
+def _listed(fields: str | Iterable[str] | None) -> list[str]:
+    names = [] if fields is None else [fields] if isinstance(fields, str) else list(fields)
+    if fields is not None and not names:
+        raise UsageError("fields is empty; name some, or leave it out to read all")
+    return names

@@ -14,7 +14,7 @@ from typing import Any
 
 from ._library import PathLike, checked, free, function, text, texts, thread_count
 from .errors import UsageError
-from .fields import Batch, Field, Sample, _Allocator, _described, _Field
+from .fields import Batch, Field, Sample, _Allocator, _described, _Field, _listed
 from .sampler import _rank_and_size
 
 Paths = PathLike | Iterable[PathLike]
@@ -123,7 +123,7 @@ class Stream:
         self._taken: Any = multiprocessing.RawArray(c_int64, _MAX_WORKERS)
         changes = dict(set or {})
         if fields is not None:
-            changes["fields"] = [fields] if isinstance(fields, str) else list(fields)
+            changes["fields"] = _listed(fields)
         notes: list[bytes] = []
         self._open(
             None,
