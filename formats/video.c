@@ -76,17 +76,14 @@ static void choose_planes(const char *stream, lm_video *video) {
                                                            : LM_MATRIX_601;
     }
     snprintf(video->format, sizeof video->format, "%s", format);
-    video->converted = strcmp(format, name) != 0;
 }
 
 static lm_status describe(const char *stream, double rotation, lm_video *video, lm_error *err) {
     double width = number_of(stream, "width"), height = number_of(stream, "height");
     double aspect = number_of(stream, "sample_aspect_ratio");
     choose_planes(stream, video);
-    if (aspect > 0 && fabs(aspect - 1) > 0.01) {
+    if (aspect > 0 && fabs(aspect - 1) > 0.01)
         width = 2 * round(width * aspect / 2);
-        video->converted = true;
-    }
     if (fmin(width, height) < 2 || fmax(width, height) > LM_VIDEO_MOST_SIDE)
         return LM_FAIL(err, LM_BAD_DATA, "%s: its frames are %gx%g; give sides of 2 to %d pixels",
                        video->path, width, height, LM_VIDEO_MOST_SIDE);
@@ -95,7 +92,6 @@ static lm_status describe(const char *stream, double rotation, lm_video *video, 
         sideways ? (lm_size){(int)height, (int)width} : (lm_size){(int)width, (int)height};
     video->planes.sited_left &= rotation == 0;
     video->tick = number_of(stream, "time_base");
-    video->rate = number_of(stream, "avg_frame_rate");
     return LM_OK;
 }
 
@@ -140,7 +136,7 @@ static lm_status list_packets(listing *list, lm_video *video, lm_error *err) {
     LM_AUTO(lm_video_program) probe = {0};
     lm_words_add_all(&words, "ffprobe -select_streams V:0 -of compact -show_entries "
                              "stream=width,height,pix_fmt,color_range,color_space,color_transfer,"
-                             "chroma_location,time_base,sample_aspect_ratio,avg_frame_rate:"
+                             "chroma_location,time_base,sample_aspect_ratio:"
                              "stream_side_data=rotation:format=format_name:packet=pts,dts,flags");
     lm_video_name_input(&words, video->path);
     LM_TRY(lm_video_program_start(&words, &probe, err));

@@ -23,12 +23,10 @@ typedef struct lm_video {
         int64_t time; /* in ticks */
         bool key;
     } * stamps;
-    double tick;    /* seconds; 0 if the file keeps no time, as a bare H.264 stream */
-    double rate;    /* frames a second, as the file declares; 0 if it does not */
-    bool seekable;  /* else a frame is reached only through all those before it */
-    bool converted; /* ffmpeg changes the pixels to `format`, or makes them square */
-    bool hdr;       /* PQ or HLG, which ffmpeg maps to sRGB */
-    char format[16];
+    double tick;     /* seconds; 0 if the file keeps no time, as a bare H.264 stream */
+    bool seekable;   /* else a frame is reached only through all those before it */
+    bool hdr;        /* PQ or HLG, which ffmpeg maps to sRGB */
+    char format[16]; /* ffmpeg's name for `planes` */
 } lm_video;
 
 /* Lists the frames, and decodes none. */

@@ -21,37 +21,36 @@ static int key_before(const lm_video *video, int frame) {
     return video->seekable ? frame : 0;
 }
 
-/* To free(); or NULL. */
+/* To free(); or NULL. A frame's size may change midway, as a webcam's does. ffmpeg then starts its
+ * filters afresh, so none may count frames, and all frames are scaled. */
 static char *filters_from(const lm_video_reader *reader, int frame) {
     const lm_video *video = reader->video;
     lm_window window = reader->window;
     lm_size size = reader->sampled ? window.size : video->size;
-    LM_AUTO_FREE char *trim = key_before(video, frame)
-                                  ? lm_format("start_pts=%" PRId64, video->stamps[frame].time)
-                                  : lm_format("start_frame=%d", frame);
+    LM_AUTO_FREE char *trim =
+        frame ? lm_format("trim=start_pts=%" PRId64, video->stamps[frame].time) : lm_format("null");
     /* Both ranges are said to be the same, so that the codes keep theirs. */
     const char *ranges = video->planes.colour == LM_PLANES_GBR ? "" : ":in_range=pc:out_range=pc";
-    LM_AUTO_FREE char *scale =
-        lm_format("scale=%d:%d:flags=%s" EXACTLY "%s,", size.width, size.height,
-                  reader->sampled ? "neighbor" : "bicubic", ranges);
-    if (!trim || !scale)
+    if (!trim)
         return NULL;
-    return lm_format("trim=%s,%s%sformat=%s,crop=%d:%d:%d:%d:exact=1", trim,
-                     video->hdr ? TONE_MAP : "", video->converted || reader->sampled ? scale : "",
-                     video->format, window.size.width, window.size.height, window.left, window.top);
+    return lm_format("%s,%sscale=%d:%d:flags=%s" EXACTLY "%s,format=%s,crop=%d:%d:%d:%d:exact=1",
+                     trim, video->hdr ? TONE_MAP : "", size.width, size.height,
+                     reader->sampled ? "neighbor" : "bicubic", ranges, video->format,
+                     window.size.width, window.size.height, window.left, window.top);
 }
 
 static lm_status start_at(lm_video_reader *reader, int frame, lm_error *err) {
     const lm_video *video = reader->video;
     lm_video_program_free(&reader->program);
     LM_AUTO(lm_words) words = {0};
-    LM_AUTO_FREE char *filters = filters_from(reader, frame);
+    int key = key_before(video, frame);
+    reader->next = key ? frame : 0;
+    LM_AUTO_FREE char *filters = filters_from(reader, reader->next);
     if (!filters)
         return LM_FAIL_MEMORY(err);
     /* Without -xerror a damaged frame would be left out, and all later ones misnumbered. */
     lm_words_add_all(&words, "ffmpeg -nostdin -xerror -filter_threads 1 -flags +bitexact -threads");
     lm_words_add(&words, "%d", reader->threads);
-    int key = key_before(video, frame);
     if (key) {
         lm_words_add_all(&words, "-copyts -noaccurate_seek -seek_timestamp 1 -ss");
         lm_words_add(&words, "%.0fus", ceil((double)video->stamps[key].time * video->tick * 1e6));
@@ -60,9 +59,8 @@ static lm_status start_at(lm_video_reader *reader, int frame, lm_error *err) {
     lm_words_add_all(&words, "-map 0:V:0 -vf");
     lm_words_add(&words, "%s", filters);
     /* Frames of a variable rate may fall on one tick of the output's clock, which is an error. */
-    lm_words_add_all(&words, "-vsync passthrough -enc_time_base 1:1000000 -threads 1 "
+    lm_words_add_all(&words, "-fps_mode passthrough -enc_time_base 1:1000000 -threads 1 "
                              "-avioflags direct -f rawvideo pipe:1");
-    reader->next = frame;
     return lm_video_program_start(&words, &reader->program, err);
 }
 
