@@ -19,8 +19,9 @@ static lm_option options[32] = {
      .positional = true, .required = true},
     LM_OUTPUT_OPTION(arguments, "DIR", "a new folder for the recording and truth.json"),
     {OPTION(model, TEXT, "builtin", "a face model that 'face build' wrote"), .value_name = "FILE"},
-    {OPTION(seed, LONG, "1", "with --person, chooses the face and what it does"), .max = 1e15},
-    {OPTION(person, INT, "0", "counts the people of one seed"), .max = 1e6},
+    {OPTION(seed, LONG, "0", "with the panorama, chooses the face and what it does"), .max = 1e15},
+    {OPTION(person, INT, "0", "0 is the one that 'gen paired --subjects builtin' films"),
+     .max = 1e6},
     {OPTION(format, CHOICE, "png", "folders of frames, or videos"),
      .choices = LM_RECORDING_FORMATS},
     LM_THREADS_OPTION(arguments),
@@ -36,7 +37,7 @@ static lm_status run(const void *parsed, lm_error *err) {
     LM_AUTO(lm_face_model) model = {0};
     LM_AUTO(lm_panorama) room = {0};
     LM_AUTO(lm_footage) footage = {0};
-    lm_simulation_plan plan = {&args->settings, &model, &room.radiance, args->seed, args->person};
+    lm_simulation_plan plan = {&args->settings, &model, &room.radiance, args->seed};
     LM_TRY(lm_face_model_open(args->model, &model, err));
     lm_status status = lm_simulation_check(&plan, err);
     if (status == LM_BAD_DATA)
@@ -45,6 +46,9 @@ static lm_status run(const void *parsed, lm_error *err) {
     lm_panorama_options reading = {LM_SIMULATION_PANORAMA_WIDTH, true,
                                    lm_cpu_threads(args->threads)};
     LM_TRY(lm_panorama_read(args->panorama, &reading, &room, err));
+    lm_hash hash;
+    LM_TRY(lm_file_hash(args->panorama, &hash, err));
+    plan.person = hash.low + (uint64_t)args->person;
     if ((status = lm_simulate(&plan, &footage, err)) == LM_BAD_DATA)
         lm_error_prefix(err, "%s", args->panorama);
     LM_TRY(status);

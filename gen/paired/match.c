@@ -14,12 +14,13 @@ enum { PHASES = 8, LEAST_PERIODS = 4, COARSEST = 9 };
 /* Below this root sum of squares, changes are the rounding of codes. */
 #define LEAST_CHANGE 0.01
 #define LEAST_AGREEMENT 0.45
-/* In standard errors. Of 100,000 lags between unrelated noise, the best reaches about 4.5. */
-#define LEAST_SIGNIFICANCE 5.5
+/* In standard errors. Of 100,000 lags between unrelated noise, the best reaches about 4.5; between
+ * the changes of such noise, which alternate, 5.5. */
+#define LEAST_SIGNIFICANCE 6.7
 /* Of the best lag's score. Two flashes that both cameras saw leave a rival of one half. */
 #define MOST_RIVAL 0.75
 /* The offset's standard error, in frames. */
-#define MOST_ERROR 0.3
+#define MOST_ERROR 0.15
 
 typedef struct {
     int count;

@@ -57,7 +57,7 @@ lm_status lm_simulation_check(const lm_simulation_plan *plan, lm_error *err) {
     const lm_simulation_settings *s = plan->settings;
     LM_TRY(check_size("front_size", s->front.size, err));
     LM_TRY(check_size("ego_size", s->ego.size, err));
-    double last = (s->frames - 1) / s->front.rate, start = fmax(offset_of(plan), 0);
+    double last = (s->frames - 1) / s->front.rate, start = fmax(s->offset.high, 0);
     double needed = start + (s->flash < 0 ? 0 : s->flash + LM_FLASH_SECONDS);
     if (needed > last)
         return LM_FAIL(
