@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -33,26 +34,43 @@ def positive(text: str) -> int:
     return number
 
 
+def add_training_options(
+    parser: argparse.ArgumentParser, counts: Sequence[tuple[str, int, str]]
+) -> None:
+    """What every example has. `counts` are its own: a name, a default and a meaning."""
+    add = parser.add_argument
+    add("--out", type=Path, required=True, help="a new folder, for weights, figures and a picture")
+    add("--split", choices=["val", "test"], default="test", help="to score; tune on val")
+    add("--json", action="store_true", help="print every figure, not only the means")
+    add("--bf16", action="store_true", help="train in bfloat16: faster on recent processors")
+    for name, default, meaning in [
+        *counts,
+        ("threads", torch.get_num_threads(), "to compute with"),
+    ]:
+        add(f"--{name}", type=positive, default=default, help=f"{meaning} (default {default})")
+
+
+def endless(sampler: lightmill.Sampler) -> Iterator[int]:
+    for epoch in count():
+        sampler.set_epoch(epoch)
+        yield from sampler
+
+
 def options(description: str | None, steps: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         description=description, epilog="Example: %(prog)s hdris --extra synth --out results"
     )
     add = parser.add_argument
     add("panoramas", type=Path, help="a folder of panoramas, which is split by scene")
-    add("--out", type=Path, required=True, help="a new folder, for weights, figures and a picture")
     add("--extra", type=Path, help="a folder of panoramas for training only, as from `synth`")
-    add("--split", choices=["val", "test"], default="test", help="to score; tune on val")
-    add("--json", action="store_true", help="print the figures of each seed and scene")
-    add("--bf16", action="store_true", help="train in bfloat16: faster on recent processors")
-    for name, default, meaning in [
+    counts = [
         ("steps", steps, "of each training"),
         ("batch", 16, "samples a step"),
         ("channels", 32, "of the network's first layer"),
         ("seeds", 3, "trainings of each network"),
         ("views", 32, "scored of each held-out scene"),
-        ("threads", torch.get_num_threads(), "to compute with"),
-    ]:
-        add(f"--{name}", type=positive, default=default, help=f"{meaning} (default {default})")
+    ]
+    add_training_options(parser, counts)
     return parser
 
 

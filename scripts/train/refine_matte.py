@@ -5,12 +5,12 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, count, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import torch
-from experiment import Floats, draw, explained, positive, table
+from experiment import Floats, add_training_options, draw, endless, explained, positive, table
 from loop import DEVICE, Objective, Tensors, fit, predict
 from matte_network import MatteNet, load, resized, stacked
 from PIL import Image
@@ -74,13 +74,7 @@ def crops(batch: Batch, side: int, rng: np.random.Generator) -> Batch:
 
 def batches(corpus: Corpus, size: int, side: int, seed: int) -> Iterator[Tensors]:
     rng, random = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
-    sampler = lightmill.Sampler(corpus, seed=seed)
-
-    def epoch(number: int) -> Iterator[int]:
-        sampler.set_epoch(number)
-        return iter(sampler)
-
-    order = chain.from_iterable(map(epoch, count()))
+    order = endless(lightmill.Sampler(corpus, seed=seed))
     while True:
         batch = crops(corpus[list(islice(order, size))], side, rng)
         yield {"given": inputs(batch, random), "alpha": planes(batch["alpha"])}
@@ -225,20 +219,16 @@ def options() -> argparse.ArgumentParser:
     training = commands.add_parser("train", help="train, and score held-out samples", epilog=TRAIN)
     add = training.add_argument
     add("corpus", type=Path, help="of the portrait recipe, or a mixture with one")
-    add("--out", type=Path, required=True, help="a new folder, for weights, figures and a picture")
     add("--plate", action="store_true", help="also take a clean plate, shifted and noisy")
-    add("--split", choices=["val", "test"], default="test", help="to score; tune on val")
-    add("--json", action="store_true", help="print the figures of each sample")
-    add("--bf16", action="store_true", help="train in bfloat16: faster on recent processors")
     add("--seed", type=int, default=0, help="chooses the first weights and the samples")
-    for name, default, meaning in [
+    counts = [
         ("steps", 2000, "of the training"),
         ("batch", 8, "crops a step"),
         ("crop", 128, "a training crop's side, in pixels"),
         ("channels", 16, "of the network's first layer"),
         ("views", 256, "held-out samples to score"),
-    ]:
-        add(f"--{name}", type=positive, default=default, help=f"{meaning} (default {default})")
+    ]
+    add_training_options(training, counts)
     applying = commands.add_parser("apply", help="matte the views of an ensemble", epilog=APPLY)
     add = applying.add_argument
     add("network", type=Path, help="the network.pt that `train` wrote")
@@ -246,9 +236,7 @@ def options() -> argparse.ArgumentParser:
     add("masks", type=Path, help="a folder of 8-bit grey PNGs with the same names")
     add("mattes", type=Path, help="a folder for the answers")
     add("--plates", type=Path, help="a folder of clean plates, if it was trained with --plate")
-    for command in training, applying:
-        threads = torch.get_num_threads()
-        command.add_argument("--threads", type=positive, default=threads, help="to compute with")
+    add("--threads", type=positive, default=torch.get_num_threads(), help="to compute with")
     return parser
 
 
