@@ -33,7 +33,8 @@ SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' -o -name '*.cpp'))
 KERNELS := $(filter %_kernels.c,$(SOURCES))
 PLUGIN_SOURCES := store/zstd_filter.c store/zstd_plugin.c
 OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(filter-out $(KERNELS) store/zstd_plugin.c,$(SOURCES))) \
-    $(foreach set,$(KERNEL_SETS),$(KERNELS:%=$(BUILD)/obj/%.$(set).o)) $(BUILD)/obj/configs.o
+    $(foreach set,$(KERNEL_SETS),$(KERNELS:%=$(BUILD)/obj/%.$(set).o)) $(BUILD)/obj/configs.o \
+    $(BUILD)/obj/recipes.o
 CLI_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(sort $(wildcard cli/*.c cli/commands/*.c)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 TOOLS := $(patsubst bench/%.c,$(BUILD)/bench/%,$(wildcard bench/*.c))
@@ -68,11 +69,15 @@ $(BUILD)/obj/%.c.$(1).o: %.c
 endef
 $(foreach set,$(KERNEL_SETS),$(eval $(call kernel_rule,$(set))))
 
-# The folder is a prerequisite too, so that a removed config is noticed.
-$(BUILD)/obj/configs.o: scripts/embed-configs gen/config_file.h $(wildcard configs configs/*.yaml)
+# The folders are prerequisites too, so that a removed file is noticed.
+$(BUILD)/obj/configs.c: scripts/embed-configs $(wildcard configs configs/*.yaml)
+$(BUILD)/obj/recipes.c: scripts/list-recipes $(wildcard gen/recipes gen/recipes/*.c)
+$(BUILD)/obj/configs.c $(BUILD)/obj/recipes.c:
 	@mkdir -p $(@D)
-	scripts/embed-configs $(sort $(filter %.yaml,$^)) >$(@:.o=.c)
-	$(COMPILE) -c $(@:.o=.c) -o $@
+	$(filter scripts/%,$^) $(sort $(filter %.yaml %.c,$^)) >$@
+
+$(BUILD)/obj/configs.o $(BUILD)/obj/recipes.o: %.o: %.c
+	$(COMPILE) -c $< -o $@
 
 $(patsubst %,$(BUILD)/obj/audit/%.c.o,page_shell report_page review): $(wildcard audit/page/*)
 

@@ -82,6 +82,7 @@ typedef struct {
                       lm_error *err);
     void (*release)(void *prepared);
 
+    /* Both NULL if it needs none. */
     lm_status (*create_scratch)(const void *state, void **scratch, lm_error *err);
     void (*free_scratch)(void *scratch);
 
@@ -93,7 +94,7 @@ static inline const lm_subject_kind *lm_recipe_subjects(const lm_recipe *recipe)
     return recipe->subjects ? recipe->subjects : &lm_capture_subjects;
 }
 
-/* Ends with NULL. */
+/* All that gen/recipes defines, listed by the build. Ends with NULL. */
 extern const lm_recipe *const lm_recipes[];
 
 #endif

@@ -50,11 +50,13 @@ lm_status lm_easel_create(const lm_renderer *renderer, const lm_catalogue *catal
                         .sample = lm_alloc_zeroed(renderer->fields.sample_bytes, 1)};
     if (!easel->sample)
         return LM_FAIL_MEMORY(err);
-    return renderer->config->recipe->create_scratch(renderer->state, &easel->scratch, err);
+    const lm_recipe *recipe = renderer->config->recipe;
+    return recipe->create_scratch ? recipe->create_scratch(renderer->state, &easel->scratch, err)
+                                  : LM_OK;
 }
 
 void lm_easel_free(lm_easel *easel) {
-    if (easel->renderer)
+    if (easel->scratch)
         easel->renderer->config->recipe->free_scratch(easel->scratch);
     free(easel->sample);
     *easel = (lm_easel){0};

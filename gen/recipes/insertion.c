@@ -1,5 +1,5 @@
-#include "gen/recipes/insertion.h"
-
+/* The insertion recipe: a view of a panorama with and without an object that stands on its ground.
+ */
 #include "core/colour.h"
 #include "gen/insertion/carpet.h"
 #include "gen/insertion/fields.h"
@@ -8,6 +8,7 @@
 #include "gen/insertion/sight.h"
 #include "gen/phone/augment.h"
 #include "gen/phone/labels.h"
+#include "gen/recipe.h"
 
 typedef struct {
     lm_tableau_settings tableau;

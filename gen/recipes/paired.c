@@ -1,8 +1,8 @@
-#include "gen/recipes/paired.h"
-
+/* The paired recipe: a head-worn camera's frames beside a frontal one's, with the face's pose. */
 #include "gen/paired/conditioning.h"
 #include "gen/paired/cutout.h"
 #include "gen/paired/projector.h"
+#include "gen/recipe.h"
 
 /* Each thread holds a run's frames as they were decoded. */
 enum { RUN_LENGTH = 4, CAMERAS = 2 };

@@ -1,11 +1,12 @@
-#include "gen/recipes/photos.h"
-
+/* The photos recipe: accepted photographs and their estimated mattes, in the portrait recipe's
+ * fields. */
 #include "core/colour.h"
 #include "gen/photos/accepted.h"
 #include "gen/photos/print.h"
 #include "gen/portrait/mattes.h"
 #include "gen/portrait/origin.h"
 #include "gen/portrait/take.h"
+#include "gen/recipe.h"
 
 typedef struct {
     lm_cropping camera;

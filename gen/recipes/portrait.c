@@ -1,9 +1,10 @@
-#include "gen/recipes/portrait.h"
-
+/* The portrait recipe: a light-stage subject, relit by a panorama and laid over the view behind it.
+ */
 #include "gen/portrait/mattes.h"
 #include "gen/portrait/origin.h"
 #include "gen/portrait/relit.h"
 #include "gen/portrait/surface.h"
+#include "gen/recipe.h"
 
 enum { BATCH = LM_RELIGHT_BATCH };
 

@@ -1,5 +1,5 @@
-#include "gen/recipes/sequence.h"
-
+/* The sequence recipe: a hand-held phone over time. A sample is one step, and a run one sequence.
+ */
 #include "gen/phone/augment.h"
 #include "gen/phone/dimmer.h"
 #include "gen/phone/imu.h"
@@ -7,6 +7,7 @@
 #include "gen/phone/policy.h"
 #include "gen/phone/shot.h"
 #include "gen/phone/step_fields.h"
+#include "gen/recipe.h"
 
 /* A sequence is held whole in memory, so this bounds its steps times the bytes of one. */
 #define MOST_BYTES ((size_t)2 << 30)
