@@ -12,7 +12,8 @@ CXXFLAGS ?= $(CFLAGS)
 JOBS := -j$(shell nproc)
 
 FOLDERS := $(wildcard core formats splits store matting relight gen audit api)
-PACKAGES := hdf5 libzstd libdeflate libtiff-4 libpng libjpeg lcms2 OpenEXR yaml-0.1 jansson libxxhash assimp
+PACKAGES := hdf5 libzstd libdeflate libtiff-4 libpng libjpeg lcms2 OpenEXR yaml-0.1 jansson libxxhash assimp \
+    libutf8proc
 
 # Evaluated when first used, which is after set-up has installed the packages.
 INCLUDES = $(eval INCLUDES := -I. -D_GNU_SOURCE \

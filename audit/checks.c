@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "audit/tree.h"
+#include "core/letters.h"
 
 /* A view is blank if this share of its values is within these codes of black or white. */
 #define BLANK_SHARE 0.98
@@ -65,6 +66,7 @@ static void check_view(check *c, const lm_field *field, const uint8_t *bytes) {
     }
     if (LM_MAX(black, white) < BLANK_SHARE * count)
         return;
+    LM_C_LOCALE;
     char detail[64];
     snprintf(detail, sizeof detail, "%.1f%% %s", 100.0 * LM_MAX(black, white) / count,
              black > white ? "black" : "white");

@@ -1,6 +1,5 @@
 #include "audit/contact_sheet.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -8,6 +7,7 @@
 #include "audit/lettering.h"
 #include "audit/thumbnail.h"
 #include "audit/tree.h"
+#include "core/letters.h"
 #include "core/text.h"
 
 enum { MARGIN = 8, GAP = 2, PAPER = 24, LEAST_WIDTH = 25 * LM_LETTER_WIDTH, WIDEST_PICTURE = 8 };
@@ -26,7 +26,7 @@ static bool is_chosen(const lm_texts *names, const lm_field *field, bool any_mai
     lm_role role = lm_role_of(field);
     bool chosen = !names->count && (lm_role_is_main(role) || !any_main);
     for (int i = 0; i < names->count; i++)
-        chosen |= fnmatch(names->items[i], field->name, FNM_CASEFOLD) == 0;
+        chosen |= lm_wildcard_fits_any_case(names->items[i], field->name);
     return chosen && role != LM_ROLE_NUMBERS;
 }
 

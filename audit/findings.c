@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "audit/tree.h"
+#include "core/letters.h"
 #include "splits/source.h"
 
 #define REMAKE "run 'lightmill verify' on the corpus, then the same 'lightmill gen' again"
@@ -62,6 +63,7 @@ static bool precedes(uint64_t rank, lm_site site, const lm_case *other) {
 
 void lm_findings_add(lm_findings *findings, lm_fault fault, uint64_t rank, lm_site site,
                      const char *format, ...) {
+    LM_C_LOCALE;
     lm_finding *finding = &findings->items[fault];
     lm_case added = {rank, site};
     va_list arguments;

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "core/letters.h"
+
 enum { DOT = 2 };
 
 static const char LETTERS[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ .-_?";
@@ -14,6 +16,7 @@ static const uint16_t SHAPES[sizeof LETTERS - 1] = {
     055255, 055222, 071247, 000000, 000002, 000700, 000007, 061202};
 
 void lm_letter(const char *text, int most, uint8_t ink, uint8_t *corner, size_t stride) {
+    LM_C_LOCALE;
     for (int i = 0; i < most && text[i]; i++, corner += 3 * LM_LETTER_WIDTH) {
         const char *known = strchr(LETTERS, toupper((unsigned char)text[i]));
         unsigned shape = SHAPES[(known ? known : strchr(LETTERS, '?')) - LETTERS];

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "audit/score_maps.h"
+#include "core/letters.h"
 #include "formats/json.h"
 #include "splits/names.h"
 
@@ -10,7 +11,7 @@
 static int stem_length(const char *path, const char *field, bool *has_field) {
     int length = (int)(strrchr(path, '.') - path), tail = (int)strlen(field);
     *has_field = length > tail && path[length - tail - 1] == '.' &&
-                 strncasecmp(path + length - tail, field, tail) == 0;
+                 lm_case_order_n(path + length - tail, field, tail) == 0;
     return *has_field ? length - tail - 1 : length;
 }
 
@@ -102,7 +103,7 @@ lm_status lm_maps_open_pictures(lm_map_set *set, lm_error *err) {
         if (exported && set->is_truth)
             LM_TRY(read_scene(set, file->file, &entry.scene, err));
         if ((entry.name = strndup(file->path, length)))
-            lm_names_fold(entry.name);
+            lm_letters_fold(entry.name);
         LM_TRY(lm_maps_add(set, entry, err));
     }
     return LM_OK;

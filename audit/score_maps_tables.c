@@ -5,6 +5,7 @@
 
 #include "audit/score_maps.h"
 #include "core/geometry.h"
+#include "core/letters.h"
 #include "splits/names.h"
 #include "store/h5.h"
 
@@ -267,7 +268,7 @@ static lm_status list_table(lm_map_set *set, int part, lm_error *err) {
         else
             entry.name = lm_format("%" PRId64, numbers[row]);
         if (texts && entry.name) {
-            lm_names_fold(entry.name);
+            lm_letters_fold(entry.name);
             if (lm_picture_is_named(entry.name))
                 *strrchr(entry.name, '.') = '\0';
         }

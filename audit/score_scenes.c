@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/letters.h"
 #include "splits/sheet.h"
 
 /* Joins `index` to the first that bore this label. */
@@ -61,7 +62,7 @@ static lm_status join_rows(const lm_sheet *sheet, lm_names *names, lm_scenes *sc
         LM_AUTO_FREE char *label = strdup(lm_table_cell(&sheet->table, row, column));
         if (!label)
             return LM_FAIL_MEMORY(err);
-        lm_names_fold(label);
+        lm_letters_fold(label);
         LM_TRY(lm_names_find(names, name, err));
         for (int i = 0; *label && i < names->found_count; i++) {
             listed[names->found[i]] = 1;

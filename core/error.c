@@ -5,8 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/letters.h"
+
 __attribute__((format(printf, 3, 0))) static void describe(lm_error *err, const char *tail,
                                                            const char *format, va_list arguments) {
+    LM_C_LOCALE;
     vsnprintf(err->message, sizeof err->message, format, arguments);
     size_t used = strlen(err->message);
     if (tail)
@@ -39,6 +42,7 @@ void lm_error_prefix(lm_error *err, const char *format, ...) {
 }
 
 void lm_error_append(lm_error *err, const char *format, ...) {
+    LM_C_LOCALE;
     size_t used = strlen(err->message);
     va_list arguments;
     va_start(arguments, format);

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "core/letters.h"
+
 enum { HUGE_PAGE = 2 << 20 };
 
 void *lm_alloc(size_t count, size_t size) {
@@ -41,6 +43,7 @@ lm_status lm_reserve(void *items, size_t *capacity, size_t needed, size_t size, 
 }
 
 char *lm_format(const char *format, ...) {
+    LM_C_LOCALE;
     char *text;
     va_list arguments;
     va_start(arguments, format);

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/geometry.h"
+#include "core/letters.h"
 #include "core/text.h"
 
 lm_status lm_options_reset(const lm_option *table, void *settings, lm_error *err) {
@@ -66,6 +66,7 @@ const char *lm_option_form(const lm_option *option) {
 static bool scan_number(const char **cursor, double *value) {
     if (!lm_text_number(cursor, value))
         return false;
+    LM_C_LOCALE;
     char digits[32];
     snprintf(digits, sizeof digits, "%.15g", *value);
     if (*value != floor(*value))
@@ -113,7 +114,7 @@ static lm_status parse_whole(const lm_option *option, const char *text, void *ou
 static lm_status parse_flag(const char *text, bool *value, lm_error *err) {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
     for (size_t i = 0; i < LM_COUNT(words); i++)
-        if (strcasecmp(text, words[i]) == 0) {
+        if (lm_case_order(text, words[i]) == 0) {
             *value = i % 2;
             return LM_OK;
         }
@@ -187,11 +188,11 @@ static lm_status parse_distribution(const lm_option *option, const char *text, l
         LM_TRY(parse_real(option, text, &d->values[0], err));
     } else {
         d->count = scan_list(text + word, d->values, LM_MAX_CHOICES);
-        if (d->count == 2 && (word == 0 || (word == 7 && !strncasecmp(text, "uniform", word))))
+        if (d->count == 2 && (word == 0 || (word == 7 && !lm_case_order_n(text, "uniform", word))))
             d->kind = LM_UNIFORM;
-        else if (d->count == 2 && word == 6 && !strncasecmp(text, "normal", word))
+        else if (d->count == 2 && word == 6 && !lm_case_order_n(text, "normal", word))
             d->kind = LM_NORMAL;
-        else if (d->count > 0 && word == 6 && !strncasecmp(text, "choice", word))
+        else if (d->count > 0 && word == 6 && !lm_case_order_n(text, "choice", word))
             d->kind = LM_CHOICE;
         else
             return LM_FAIL(err, LM_BAD_USAGE,

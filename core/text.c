@@ -1,21 +1,18 @@
 #include "core/text.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/geometry.h"
+#include "core/letters.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 bool lm_text_number(const char **cursor, double *value) {
     char *end;
-    /* glibc hands out one static object for the C locale, so this costs nothing. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    *value = strtod_l(*cursor, &end, plain);
-    freelocale(plain);
+    LM_C_LOCALE;
+    *value = strtod(*cursor, &end);
     if (end == *cursor || !isfinite(*value))
         return false;
     *cursor = end + strspn(end, " \t");
@@ -23,7 +20,7 @@ bool lm_text_number(const char **cursor, double *value) {
 }
 
 static int folded(char letter) {
-    return letter == '-' ? '_' : letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+    return letter == '-' ? '_' : lm_lower(letter);
 }
 
 int lm_text_distance(const char *a, const char *b) {
@@ -47,7 +44,7 @@ int lm_text_distance(const char *a, const char *b) {
 
 bool lm_text_ends_with(const char *path, const char *suffix) {
     size_t length = strlen(path), tail = strlen(suffix);
-    return length >= tail && strcasecmp(path + length - tail, suffix) == 0;
+    return length >= tail && lm_case_order(path + length - tail, suffix) == 0;
 }
 
 char *lm_text_take_line(char **cursor) {

@@ -10,7 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/letters.h"
+
 void lm_words_add(lm_words *words, const char *format, ...) {
+    LM_C_LOCALE;
     lm_error ignored;
     va_list values;
     va_start(values, format);

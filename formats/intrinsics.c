@@ -7,8 +7,9 @@
 #include <string.h>
 
 #include "core/geometry.h"
+#include "core/letters.h"
 #include "core/text.h"
-#include "formats/file.h"
+#include "formats/text_file.h"
 
 enum { MOST_BYTES = 1 << 20, MOST_NUMBERS = 16, MOST_COLUMNS = 64, MOST_NAME = 32 };
 /* BARE numbers stand on lines without a word. */
@@ -53,7 +54,7 @@ static key take_word(scan *s, const char **at) {
     int length = 1;
     for (; isalnum((unsigned char)**at) || **at == '_'; ++*at)
         if (**at != '_' && length <= MOST_NAME)
-            word[length++] = (char)tolower((unsigned char)**at);
+            word[length++] = (char)lm_lower((unsigned char)**at);
     word[length] = ' ';
     key found = s->aside ? OTHER : FX;
     while (found < OTHER && !strstr(names[found], word))
@@ -192,13 +193,7 @@ lm_status lm_intrinsics_read(const char *text, lm_intrinsics *intrinsics, lm_err
         scan_line(&s, text);
     } else {
         LM_AUTO(lm_bytes) file = {0};
-        LM_TRY(lm_file_read(text, MOST_BYTES, &file, err));
-        /* Without its zero bytes, UTF-16 reads as well as UTF-8. */
-        size_t length = 0;
-        for (size_t i = 0; i < file.size; i++)
-            if (file.data[i])
-                file.data[length++] = file.data[i];
-        file.data[length] = 0;
+        LM_TRY(lm_text_file_read(text, MOST_BYTES, &file, err));
         mend_decimal_commas((char *)file.data);
         for (char *cursor = (char *)file.data; *cursor;)
             scan_line(&s, lm_text_take_line(&cursor));

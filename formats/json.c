@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "formats/file.h"
+#include "formats/text_file.h"
 
 lm_status lm_json_parse(const char *path, const char *text, size_t size, json_t **value,
                         lm_error *err) {
@@ -15,7 +15,7 @@ lm_status lm_json_parse(const char *path, const char *text, size_t size, json_t 
 
 lm_status lm_json_read(const char *path, json_t **value, lm_error *err) {
     LM_AUTO(lm_bytes) bytes = {0};
-    LM_TRY(lm_file_read(path, LM_MAX_JSON_BYTES, &bytes, err));
+    LM_TRY(lm_text_file_read(path, LM_MAX_JSON_BYTES, &bytes, err));
     return lm_json_parse(path, (const char *)bytes.data, bytes.size, value, err);
 }
 

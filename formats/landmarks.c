@@ -2,12 +2,13 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
+#include "core/letters.h"
 #include "core/text.h"
 #include "formats/json.h"
 #include "formats/landmarks_parts.h"
 #include "formats/table.h"
+#include "formats/text_file.h"
 
 void lm_landmarks_free(lm_landmarks *landmarks) {
     free(landmarks->points);
@@ -35,7 +36,7 @@ lm_status lm_landmarks_create(const char *path, int64_t frames, int64_t count,
 static json_t *member(json_t *object, const char *name) {
     const char *key;
     json_t *value;
-    json_object_foreach(object, key, value) if (!strcasecmp(key, name)) return value;
+    json_object_foreach(object, key, value) if (!lm_case_order(key, name)) return value;
     return NULL;
 }
 
@@ -95,11 +96,10 @@ static lm_status read_face(const char *path, json_t *face, int frame, lm_landmar
 }
 
 static lm_status read_json(const char *path, lm_landmarks *landmarks, lm_error *err) {
-    LM_AUTO(lm_bytes) bytes = {0};
-    LM_TRY(lm_file_read(path, LM_TABLE_MAX_BYTES, &bytes, err));
-    size_t mark = strncmp((char *)bytes.data, "\xef\xbb\xbf", 3) ? 0 : 3;
+    LM_AUTO(lm_bytes) text = {0};
+    LM_TRY(lm_text_file_read(path, LM_TABLE_MAX_BYTES, &text, err));
     json_auto_t *root = NULL;
-    LM_TRY(lm_json_parse(path, (char *)bytes.data + mark, bytes.size - mark, &root, err));
+    LM_TRY(lm_json_parse(path, (char *)text.data, text.size, &root, err));
     json_t *list = unwrap(root), *first = first_item(list);
     bool single = json_is_number(first) || read_point(first, &(lm_landmark){0});
     int64_t frames = single ? 1 : (int64_t)json_array_size(list);

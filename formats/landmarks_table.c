@@ -1,9 +1,9 @@
 /* Landmarks in a table: a row for each point, or a row for each frame. */
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/geometry.h"
+#include "core/letters.h"
 #include "core/text.h"
 #include "formats/landmarks_parts.h"
 #include "formats/table.h"
@@ -17,24 +17,12 @@ typedef struct {
     int x[LM_MAX_LANDMARKS + 1], y[LM_MAX_LANDMARKS + 1];
 } layout;
 
-/* A comma that is left inside a cell is a decimal one. */
-static bool read_number(const char *cell, double *value) {
-    char text[64];
-    if (!*cell || strlen(cell) >= sizeof text)
-        return false;
-    memcpy(text, cell, strlen(cell) + 1);
-    if (strchr(text, ','))
-        *strchr(text, ',') = '.';
-    const char *end = text;
-    return lm_text_number(&end, value) && !*end;
-}
-
 static bool is_number(const char *cell) {
-    return read_number(cell, &(double){0});
+    return lm_table_number(cell, &(double){0});
 }
 
 static bool is_among(const char *cell, const char *const *names) {
-    while (*names && strcasecmp(cell, *names) != 0)
+    while (*names && lm_case_order(cell, *names) != 0)
         names++;
     return *names;
 }
@@ -82,7 +70,7 @@ static int axis_of(const char *name, int *number) {
         }
         for (; isalpha((unsigned char)*name); name++)
             if (length + 1 < sizeof word)
-                word[length++] = (char)tolower((unsigned char)*name);
+                word[length++] = (char)lm_lower((unsigned char)*name);
         if (!length)
             name++;
         else if (!axis && (!strcmp(word, "x") || !strcmp(word, "y")))
@@ -117,8 +105,8 @@ static bool read_header(layout *l, int row) {
 static bool counts_up(const layout *l, int column) {
     double a, b;
     for (int row = l->first + 1; row < LM_MIN(l->table->count, l->first + 5); row++)
-        if (!read_number(lm_table_cell(l->table, row - 1, column), &a) ||
-            !read_number(lm_table_cell(l->table, row, column), &b) || b != a + 1)
+        if (!lm_table_number(lm_table_cell(l->table, row - 1, column), &a) ||
+            !lm_table_number(lm_table_cell(l->table, row, column), &b) || b != a + 1)
             return false;
     return true;
 }
@@ -151,18 +139,6 @@ static void find_layout(layout *l) {
     }
 }
 
-/* Runs of spaces make empty cells, so there a column counts only those that are not. */
-static void close_up(lm_table *table) {
-    for (int row = 0; table->separator == ' ' && row < table->count; row++) {
-        char **cells = table->cells + table->rows[row].first;
-        int kept = 0;
-        for (int column = 0; column < table->rows[row].count; column++)
-            if (*cells[column])
-                cells[kept++] = cells[column];
-        table->rows[row].count = kept;
-    }
-}
-
 static bool holds_points(const layout *l, int row) {
     const char *start = lm_table_cell(l->table, row, 0);
     return *start != '#' && *start != '}';
@@ -170,7 +146,7 @@ static bool holds_points(const layout *l, int row) {
 
 static lm_status read_cell(const layout *l, int row, int column, double *value, lm_error *err) {
     const char *cell = lm_table_cell(l->table, row, column);
-    if (read_number(cell, value))
+    if (lm_table_number(cell, value))
         return LM_OK;
     *value = NAN;
     if (is_missing(cell))
@@ -222,7 +198,6 @@ static lm_status read_row(const layout *l, int row, lm_landmark *points, lm_erro
 lm_status lm_landmarks_read_table(const char *path, lm_landmarks *landmarks, lm_error *err) {
     LM_AUTO(lm_table) table = {0};
     LM_TRY(lm_table_read(path, judge, NULL, &table, err));
-    close_up(&table);
     layout l = {path, &table};
     find_layout(&l);
     LM_AUTO_FREE int *frames = lm_alloc_zeroed(table.count + 1, sizeof *frames);

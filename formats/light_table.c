@@ -1,8 +1,8 @@
 #include "formats/light_table.h"
 
-#include <ctype.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "core/text.h"
 #include "formats/light_table_frames.h"
 #include "formats/light_table_rows.h"
@@ -13,7 +13,7 @@ lm_status lm_axes_parse(const char *text, lm_mat3 *axes, lm_error *err) {
     for (int row = 0; row < 3; row++) {
         at += strspn(at, " ,+");
         bool negated = *at == '-';
-        int column = tolower((uint8_t)at[negated]) - 'x';
+        int column = lm_lower((uint8_t)at[negated]) - 'x';
         if (column < 0 || column > 2)
             break;
         axes->m[row][column] = negated ? -1 : 1;

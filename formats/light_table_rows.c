@@ -1,14 +1,15 @@
 #include "formats/light_table_rows.h"
 
-#include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "core/text.h"
 #include "formats/light_table.h"
 #include "formats/picture.h"
+#include "formats/table.h"
+#include "formats/text_file.h"
 
-enum { LARGEST = 4 << 20, MAX_CELLS = 16, MAX_WORD = 64 };
+enum { LARGEST = 4 << 20, MAX_CELLS = 16 };
 
 #define BLANKS " \"'[]()"
 #define SEPARATORS "\t;|"
@@ -37,12 +38,8 @@ typedef struct {
 } reader;
 
 static double number_in(const char *word) {
-    char plain[MAX_WORD];
-    snprintf(plain, sizeof plain, "%s", word);
-    plain[strcspn(plain, ",")] = strchr(word, ',') ? '.' : '\0';
-    const char *cursor = plain;
     double value;
-    return lm_text_number(&cursor, &value) && !*cursor ? value : NAN;
+    return lm_table_number(word, &value) ? value : NAN;
 }
 
 static line_cells split_line(char *line, const char *gaps) {
@@ -88,7 +85,7 @@ static void read_header(reader *r, const char *line) {
         const char *end = at + strcspn(at, gaps), *word = at + strspn(at, " \"");
         size_t length = strcspn(word, BLANKS SEPARATORS ",");
         bool suffix = length == 1 || length == 2 || (length > 2 && word[length - 2] == '_');
-        const char *column = suffix ? strchr(columns, tolower((uint8_t)word[length - 1])) : NULL;
+        const char *column = suffix ? strchr(columns, lm_lower((uint8_t)word[length - 1])) : NULL;
         if (column)
             header[column - columns] = count, found |= 1 << (column - columns);
         at = end + strspn(end, gaps);
@@ -155,9 +152,7 @@ static lm_status read_line(reader *r, char *line, int number, lm_light_rows *row
 
 lm_status lm_light_rows_read(const char *path, lm_row_kind kind, lm_light_rows *rows,
                              lm_error *err) {
-    LM_TRY(lm_file_read(path, LARGEST, &rows->text, err));
-    if (memchr(rows->text.data, 0, rows->text.size))
-        return LM_FAIL(err, LM_BAD_DATA, "%s: not text in UTF-8; save it as that", path);
+    LM_TRY(lm_text_file_read(path, LARGEST, &rows->text, err));
     rows->rows = lm_alloc(LM_LIGHT_TABLE_MAX_ROWS, sizeof *rows->rows);
     if (!rows->rows)
         return LM_FAIL_MEMORY(err);

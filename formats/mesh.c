@@ -10,6 +10,7 @@
 
 #include "core/colour.h"
 #include "core/text.h"
+#include "formats/finder.h"
 #include "formats/picture.h"
 
 typedef struct {
@@ -62,11 +63,12 @@ static const struct aiTexture *find_embedded(const struct aiScene *scene, const 
 char *lm_mesh_companion(const char *folder, char *name) {
     for (char *slash; (slash = strchr(name, '\\'));)
         *slash = '/';
-    char *relative = lm_format("%s/%s", name[0] == '/' ? "" : folder, name);
+    LM_AUTO(lm_finder) finder = {0};
+    char *relative = lm_finder_locate(&finder, folder, name);
     if (!relative || lm_path_exists(relative))
         return relative;
     free(relative);
-    return lm_format("%s/%s", folder, lm_path_name(name));
+    return lm_finder_locate(&finder, folder, lm_path_name(name));
 }
 
 /* `name` is as the material has it: embedded, or a path from any system. */

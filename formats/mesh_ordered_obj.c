@@ -4,6 +4,7 @@
 #include "core/geometry.h"
 #include "formats/mesh_ordered_parts.h"
 #include "formats/picture.h"
+#include "formats/text_file.h"
 
 typedef struct {
     lm_mesh_reading *reading;
@@ -71,7 +72,7 @@ static lm_status use_material(obj *o, const char *line, lm_error *err) {
     if (!o->library || !lm_path_exists(o->library))
         return LM_OK;
     LM_AUTO(lm_bytes) bytes = {0};
-    LM_TRY(lm_file_read(o->library, 1 << 20, &bytes, err));
+    LM_TRY(lm_text_file_read(o->library, 1 << 20, &bytes, err));
     LM_AUTO_FREE char *wanted = rest_of_line(line);
     bool within = false;
     for (char *cursor = (char *)bytes.data; wanted && *cursor;) {

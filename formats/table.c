@@ -1,15 +1,17 @@
 #include "formats/table.h"
 
 #include <ctype.h>
-#include <jansson.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "core/geometry.h"
 #include "core/text.h"
+#include "formats/text_file.h"
 
 #define SEPARATORS "\t;|, "
 #define BLANKS " \t\n"
 #define NO_BREAK_SPACE "\xc2\xa0"
+#define MINUS_SIGN "\xe2\x88\x92"
 
 typedef struct {
     lm_table table;
@@ -39,7 +41,8 @@ static void blame(reading *r, int line, const char *fault) {
 }
 
 static bool ends_cell(const reading *r, char letter) {
-    return !letter || letter == '\n' || letter == r->table.separator;
+    char separator = r->table.separator;
+    return !letter || letter == '\n' || letter == separator || (separator == ' ' && letter == '\t');
 }
 
 static const char *skip_blanks(const reading *r, const char *at) {
@@ -120,18 +123,11 @@ static lm_status take_rows(reading *r, lm_error *err) {
 }
 
 /* Leaves each line ending in one '\n', with no byte-order mark and only plain spaces. */
-static lm_status clean_lines(const char *path, const lm_bytes *bytes, lm_error *err) {
-    if (memchr(bytes->data, 0, bytes->size))
-        return LM_FAIL(err, LM_BAD_DATA, "%s: not text in UTF-8; save it as \"CSV UTF-8\"", path);
-    char *text = (char *)bytes->data, *out = text;
-    for (int number = 1; *text; number++) {
-        const char *line = lm_text_take_line(&text);
-        json_auto_t *checked = json_string(line);
-        if (!checked)
-            return LM_FAIL(err, LM_BAD_DATA, "%s:%d: not text in UTF-8; save it as \"CSV UTF-8\"",
-                           path, number);
-        for (; *line; line++) {
-            bool unbreakable = strncmp(line, NO_BREAK_SPACE, 2) == 0;
+static void clean_lines(char *text) {
+    char *out = text;
+    while (*text) {
+        for (const char *line = lm_text_take_line(&text); *line; line++) {
+            bool unbreakable = line[0] == NO_BREAK_SPACE[0] && line[1] == NO_BREAK_SPACE[1];
             *out++ = (char)(unbreakable ? ' ' : *line);
             line += unbreakable;
         }
@@ -139,15 +135,11 @@ static lm_status clean_lines(const char *path, const lm_bytes *bytes, lm_error *
             *out++ = '\n';
     }
     *out = '\0';
-    return LM_OK;
 }
 
-lm_status lm_table_read(const char *path, lm_table_judge *judge, void *context, lm_table *table,
-                        lm_error *err) {
-    LM_AUTO(lm_bytes) bytes = {0};
-    LM_TRY(lm_file_read(path, LM_TABLE_MAX_BYTES, &bytes, err));
-    LM_TRY(clean_lines(path, &bytes, err));
-    const char *text = (const char *)bytes.data;
+lm_status lm_table_parse(const char *path, char *text, lm_table_judge *judge, void *context,
+                         lm_table *table, lm_error *err) {
+    clean_lines(text);
     LM_AUTO(reading) best = {0};
     int64_t best_sense = INT64_MIN;
     for (const char *separator = SEPARATORS; *separator; separator++) {
@@ -166,6 +158,40 @@ lm_status lm_table_read(const char *path, lm_table_judge *judge, void *context, 
     *table = best.table;
     best.table = (lm_table){0};
     return LM_OK;
+}
+
+static lm_status check_utf8(const char *path, const lm_bytes *text, lm_error *err) {
+    int32_t code;
+    int line = 1;
+    for (const uint8_t *at = text->data, *end = at + text->size; at < end;) {
+        ptrdiff_t length = *at < 0x80 ? 1 : utf8proc_iterate(at, end - at, &code);
+        if (length < 0)
+            return LM_FAIL(err, LM_BAD_DATA, "%s:%d: not text in UTF-8; save it as \"CSV UTF-8\"",
+                           path, line);
+        line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+        at += length;
+    }
+    return LM_OK;
+}
+
+lm_status lm_table_read(const char *path, lm_table_judge *judge, void *context, lm_table *table,
+                        lm_error *err) {
+    LM_AUTO(lm_bytes) text = {0};
+    LM_TRY(lm_text_file_read(path, LM_TABLE_MAX_BYTES, &text, err));
+    LM_TRY(check_utf8(path, &text, err));
+    return lm_table_parse(path, (char *)text.data, judge, context, table, err);
+}
+
+bool lm_table_number(const char *cell, double *value) {
+    char plain[64], *out = plain;
+    for (; *cell && out < plain + sizeof plain - 1; cell++)
+        if (strncmp(cell, MINUS_SIGN, 3) == 0)
+            *out++ = '-', cell += 2;
+        else
+            *out++ = (char)(*cell == ',' ? '.' : *cell);
+    *out = '\0';
+    const char *end = plain;
+    return !*cell && lm_text_number(&end, value) && !*end;
 }
 
 void lm_table_print_path(FILE *stream, const char *path) {

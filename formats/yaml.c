@@ -2,8 +2,9 @@
 #include "formats/yaml.h"
 
 #include <string.h>
-#include <strings.h>
 #include <yaml.h>
+
+#include "core/letters.h"
 
 typedef struct anchor {
     const char *name;
@@ -109,7 +110,7 @@ static lm_status read_scalar(reader *r, lm_yaml_node *node) {
     if (r->event.data.scalar.plain_implicit && strstr(text, "\u00a0"))
         return REFUSE(r, "'%.60s' holds a no-break space; retype it with plain spaces", text);
     bool null = r->event.data.scalar.plain_implicit &&
-                (!*text || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
+                (!*text || strcmp(text, "~") == 0 || lm_case_order(text, "null") == 0);
     node->kind = null ? LM_YAML_NULL : LM_YAML_SCALAR;
     node->text = lm_yaml_format(r->yaml, "%s", text);
     return node->text ? LM_OK : LM_FAIL_MEMORY(r->err);

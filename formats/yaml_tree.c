@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/letters.h"
+
 struct lm_yaml_block {
     struct lm_yaml_block *next;
     max_align_t data[];
@@ -29,6 +31,7 @@ void *lm_yaml_alloc(lm_yaml *yaml, size_t size) {
 }
 
 char *lm_yaml_format(lm_yaml *yaml, const char *format, ...) {
+    LM_C_LOCALE;
     char *text;
     va_list arguments;
     va_start(arguments, format);
@@ -51,6 +54,7 @@ lm_yaml_node **lm_yaml_link(lm_yaml_node *map, const char *key) {
 }
 
 void lm_yaml_error(const lm_yaml_node *node, lm_error *err, const char *format, ...) {
+    LM_C_LOCALE;
     lm_error cause;
     va_list arguments;
     va_start(arguments, format);

@@ -4,8 +4,8 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
+#include "core/letters.h"
 #include "core/text.h"
 #include "gen/config_file.h"
 
@@ -109,7 +109,7 @@ static lm_status check_new_name(const merger *m, const lm_yaml_node *tree,
                           "%s: not a usable name; use 1 to %d letters, digits, '_' and '-'", path,
                           LM_MAX_ENTRY_NAME);
     for (const lm_yaml_node *known = tree->first; known; known = known->next)
-        if (strcasecmp(known->key, entry->key) == 0)
+        if (lm_case_order(known->key, entry->key) == 0)
             return LM_FAIL_AT(entry, m->err,
                               "%s: there is a '%s' already; names must differ by more than case",
                               path, known->key);

@@ -1,8 +1,8 @@
 #include "gen/places.h"
 
 #include <string.h>
-#include <strings.h>
 
+#include "core/letters.h"
 #include "formats/json.h"
 #include "matting/ensemble_folder.h"
 #include "splits/source.h"
@@ -12,7 +12,7 @@ static json_t *place_member(const lm_plan *plan, const char *key) {
 }
 
 static bool is_builtin(const char *place) {
-    return strcasecmp(place, LM_BUILTIN) == 0 ||
+    return lm_case_order(place, LM_BUILTIN) == 0 ||
            (strncmp(place, LM_BUILTIN "/", sizeof LM_BUILTIN) == 0 && !lm_path_exists(place));
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/letters.h"
 #include "gen/bundle.h"
 #include "gen/workshop.h"
 #include "splits/roll.h"
@@ -98,7 +99,7 @@ static lm_status choose_subjects(const json_t *planned, lm_texts *subjects, lm_e
                        "the corpus shows captures or meshes; give them with --subjects");
     subjects->count = json_array_size(planned) ? subjects->count : 0;
     for (int i = 0; i < subjects->count; i++)
-        builtin &= strcasecmp(subjects->items[i], "builtin") != 0;
+        builtin &= lm_case_order(subjects->items[i], "builtin") != 0;
     if (builtin && subjects->count < LM_MAX_TEXTS)
         subjects->items[subjects->count++] = "builtin";
     return LM_OK;

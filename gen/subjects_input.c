@@ -5,9 +5,9 @@
  */
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
+#include "core/letters.h"
 #include "core/text.h"
 #include "core/version.h"
 #include "gen/subjects.h"
@@ -64,7 +64,7 @@ static lm_status add_capture(const char *place, lm_inputs *found, lm_error *err)
 }
 
 static lm_status add_place(const char *place, lm_inputs *found, lm_error *err) {
-    if (strcasecmp(place, LM_BUILTIN) == 0)
+    if (lm_case_order(place, LM_BUILTIN) == 0)
         return add_builtin(found, err);
     if (!lm_path_exists(place))
         return LM_FAIL_ERRNO(err, "%s: cannot open it", place);

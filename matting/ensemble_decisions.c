@@ -1,7 +1,7 @@
 /* The table of what a person accepted and rejected. */
 #include <string.h>
-#include <strings.h>
 
+#include "core/letters.h"
 #include "formats/draft.h"
 #include "matting/ensemble_folder.h"
 #include "splits/sheet.h"
@@ -19,7 +19,7 @@ static bool parse_decision(const char *cell, lm_decision *decision) {
         [LM_REJECTED] = {"reject", "rejected", "no", "n", "drop", "false", "0"}};
     for (*decision = LM_UNDECIDED; *decision <= LM_REJECTED; ++*decision)
         for (const char *const *word = words[*decision]; *word; word++)
-            if (strcasecmp(cell, *word) == 0)
+            if (lm_case_order(cell, *word) == 0)
                 return true;
     return false;
 }
@@ -141,6 +141,7 @@ lm_status lm_decisions_read(const char *path, lm_pseudo_labels *labels, lm_error
 lm_status lm_decisions_write(const char *path, const lm_pseudo_labels *labels, lm_error *err) {
     LM_AUTO(lm_draft) draft = {0};
     LM_TRY(lm_draft_open(&draft, err));
+    LM_C_LOCALE;
     FILE *stream = draft.out;
     fputs("name,decision,disagreement,matte_hash\n", stream);
     for (const lm_pseudo_label *label = labels->items; label < labels->items + labels->count;

@@ -1,9 +1,9 @@
 #include "matting/ensemble_photos.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "core/geometry.h"
+#include "core/letters.h"
 #include "core/resize.h"
 #include "formats/matte.h"
 #include "matting/plate.h"
@@ -134,7 +134,7 @@ void lm_ensemble_photo_free(lm_ensemble_photo *photo) {
 
 lm_layer lm_own_matter(const char *name) {
     lm_layer layer = LM_LAYERS - 1;
-    while (layer != LM_LAYER_IMAGE && strcasecmp(name, lm_layer_names[layer]) != 0)
+    while (layer != LM_LAYER_IMAGE && lm_case_order(name, lm_layer_names[layer]) != 0)
         layer--;
     return layer;
 }

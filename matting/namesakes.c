@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/letters.h"
 #include "core/text.h"
 #include "formats/picture.h"
 #include "matting/ensemble_folder.h"
@@ -100,7 +101,7 @@ lm_status lm_namesakes_open(const char *place, const char *const *without, lm_na
             strndup(input->path, dot ? (size_t)(dot - input->path) : SIZE_MAX), input};
         if (!s->entries[i].key)
             return LM_FAIL_MEMORY(err);
-        lm_names_fold(s->entries[i].key);
+        lm_letters_fold(s->entries[i].key);
     }
     drop_role(s);
     qsort(s->entries, s->files.count, sizeof(lm_namesake), compare_entries);

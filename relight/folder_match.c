@@ -1,6 +1,7 @@
 /* From a light table's rows to the pictures in a camera's folder. */
 #include <ctype.h>
 
+#include "core/letters.h"
 #include "relight/folder_camera.h"
 
 static lm_role role_at(const lm_camera_files *camera, int index) {
@@ -11,16 +12,16 @@ static lm_role role_at(const lm_camera_files *camera, int index) {
 static int likeness(const char *path, const char *written) {
     const char *name = lm_path_name(path), *wanted = lm_path_name(written);
     size_t stem = lm_name_stem(wanted);
-    if (strncasecmp(name, wanted, stem + 1) != 0 || lm_name_stem(name) != stem ||
+    if (lm_case_order_n(name, wanted, stem + 1) != 0 || lm_name_stem(name) != stem ||
         !lm_picture_is_named(name))
         return 0;
     lm_role role = lm_name_role(path);
     if (role != lm_name_role(wanted))
         return 0;
     size_t folder = name - path, before = wanted - written;
-    bool same_folder = folder <= before && strncasecmp(path, wanted - folder, folder) == 0;
+    bool same_folder = folder <= before && lm_case_order_n(path, wanted - folder, folder) == 0;
     int place = !same_folder ? 0 : folder ? 2 : 1;
-    return 1 + 3 * place + !strcasecmp(name, wanted) + !strcmp(name, wanted);
+    return 1 + 3 * place + !lm_case_order(name, wanted) + !strcmp(name, wanted);
 }
 
 lm_status lm_match_name(const lm_camera_files *camera, const char *written, const char **image,
@@ -30,11 +31,16 @@ lm_status lm_match_name(const lm_camera_files *camera, const char *written, cons
         return LM_FAIL_MEMORY(err);
     for (char *at = wanted; *at; at++)
         *at = *at == '\\' ? '/' : *at;
+    lm_letters_compose(wanted);
     const char *rival = NULL;
     int best = 0;
     for (int i = 0; i < camera->listing.count; i++) {
         const char *path = camera->listing.paths[i];
-        int score = likeness(lm_camera_relative(camera, path), wanted);
+        LM_AUTO_FREE char *own = strdup(lm_camera_relative(camera, path));
+        if (!own)
+            return LM_FAIL_MEMORY(err);
+        lm_letters_compose(own);
+        int score = likeness(own, wanted);
         if (score > best)
             best = score, *image = path, rival = NULL;
         else if (score && score == best)
@@ -78,7 +84,7 @@ static bool same_series(const char *a, const char *b) {
             a++;
         while (*b && !isalpha((uint8_t)*b))
             b++;
-        if (!*a || tolower((uint8_t)*a) != tolower((uint8_t)*b))
+        if (!*a || lm_lower((uint8_t)*a) != lm_lower((uint8_t)*b))
             return *a == *b;
     }
 }

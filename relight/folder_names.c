@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "formats/picture.h"
 
 #define DIGITS "0123456789"
@@ -28,7 +29,7 @@ static int compare_naturally(const struct dirent **first, const struct dirent **
             if (length != strspn(b, DIGITS))
                 return length < strspn(b, DIGITS) ? -1 : 1;
         }
-        int order = strncasecmp(a, b, length);
+        int order = lm_case_order_n(a, b, length);
         if (order)
             return order;
         a += length, b += length;
@@ -78,7 +79,7 @@ void lm_listing_free(lm_listing *listing) {
 static bool is_one_of(const char *word, size_t length, const char *words) {
     for (const char *at = words; *at; at += *at == '|') {
         size_t span = strcspn(at, "|");
-        if (span == length && strncasecmp(at, word, length) == 0)
+        if (span == length && lm_case_order_n(at, word, length) == 0)
             return true;
         at += span;
     }

@@ -1,5 +1,6 @@
 #include "relight/folder_plates.h"
 
+#include "core/letters.h"
 #include "relight/folder_pictures.h"
 
 /* The picture of the lit subject that is named as such, and is no lamp's. */
@@ -17,7 +18,7 @@ static const char *named_image(const lm_listing *listing) {
 static const char *tracking_image(const lm_camera_files *files) {
     const char *wanted = files->settings.reference;
     for (int i = 0; wanted && i < files->tracking_count; i++)
-        if (strcasecmp(lm_path_name(files->tracking[i].image), lm_path_name(wanted)) == 0)
+        if (lm_case_order(lm_path_name(files->tracking[i].image), lm_path_name(wanted)) == 0)
             return files->tracking[i].image;
     return files->tracking_count ? files->tracking[files->tracking_count / 2].image : NULL;
 }

@@ -1,4 +1,5 @@
 /* Finding a folder's light table. */
+#include "core/letters.h"
 #include "core/text.h"
 #include "formats/light_table_frames.h"
 #include "relight/folder_camera.h"
@@ -11,7 +12,7 @@ static bool is_text(const char *path) {
 }
 
 static bool is_intensities(const char *path) {
-    return is_text(path) && strcasestr(lm_path_name(path), "intensit");
+    return is_text(path) && lm_wildcard_fits_any_case("*intensit*", lm_path_name(path));
 }
 
 static likelihood likelihood_of(const char *path) {

@@ -1,10 +1,10 @@
 #include "relight/sitter.h"
 
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "core/cpu.h"
+#include "core/letters.h"
 #include "core/vector.h"
 #include "relight/stack.h"
 #include "relight/sweep.h"
@@ -30,7 +30,7 @@ static lm_status choose_camera(lm_sitter *sitter, const char *path, const char *
         if (i == 0)
             to_first = lm_mat3_transpose(view->rotation);
         sitter->mount = lm_mat3_multiply(to_first, view->rotation);
-        if (!camera || strcasecmp(camera, view->name) == 0)
+        if (!camera || lm_case_order(camera, view->name) == 0)
             return LM_OK;
         lm_error_append(&names, "%s%s", i ? ", " : "", view->name);
     }

@@ -1,5 +1,6 @@
 #include "relight/tracking.h"
 
+#include "core/letters.h"
 #include "core/loop.h"
 #include "relight/sweep.h"
 
@@ -61,7 +62,7 @@ static lm_status name_reference(const lm_camera_files *camera, lm_tracking *trac
                                 lm_error *err) {
     const char *name = lm_path_name(camera->settings.reference);
     for (tracking->reference = 0; tracking->reference < tracking->count; tracking->reference++)
-        if (strcasecmp(lm_path_name(tracking->frames[tracking->reference].image), name) == 0)
+        if (lm_case_order(lm_path_name(tracking->frames[tracking->reference].image), name) == 0)
             return LM_OK;
     return LM_FAIL(err, LM_BAD_DATA,
                    "%s: the reference '%s' is no tracking frame; name one such as %s",

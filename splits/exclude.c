@@ -1,7 +1,10 @@
 #include "splits/exclude.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "core/text.h"
 #include "splits/roll.h"
 #include "splits/sheet.h"
@@ -30,6 +33,14 @@ static lm_status index_inputs(const lm_inputs *inputs, search *s, lm_error *err)
     return lm_names_index(inputs, &s->names, err);
 }
 
+static bool ends_with_name_of(const char *name, const lm_input *input) {
+    char whole[PATH_MAX], end[PATH_MAX];
+    snprintf(whole, sizeof whole, "%s", name);
+    snprintf(end, sizeof end, "%s", lm_path_name(input->path));
+    lm_letters_fold(whole), lm_letters_fold(end);
+    return lm_text_ends_with(whole, end);
+}
+
 static lm_status mark(search *s, const char *name, bool *fits, lm_error *err) {
     const json_t *escaped = json_object_get(s->escaped, name + (strncmp(name, "./", 2) ? 0 : 2));
     if ((*fits = escaped)) {
@@ -41,7 +52,7 @@ static lm_status mark(search *s, const char *name, bool *fits, lm_error *err) {
     bool literal = lm_picture_is_named(name) && !strpbrk(name, "*?");
     for (int i = 0; i < s->names.found_count; i++) {
         int input = s->names.found[i];
-        if (!literal || lm_text_ends_with(name, lm_path_name(s->names.inputs->items[input].path)))
+        if (!literal || ends_with_name_of(name, &s->names.inputs->items[input]))
             *fits = s->excluded[input] = true;
     }
     return LM_OK;

@@ -1,11 +1,11 @@
 #include "splits/names.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "core/text.h"
 #include "formats/picture.h"
 
@@ -22,21 +22,6 @@ typedef struct lm_name_entry {
     int above; /* how many of its folders lie above the input's path; -1 if it is shorter */
 } entry;
 
-void lm_names_fold(char *text) {
-    for (unsigned char *at = (unsigned char *)text; *at; at++) {
-        if (*at >= 'A' && *at <= 'Z')
-            *at += 'a' - 'A';
-        if ((at[0] & 0xe0) != 0xc0 || (at[1] & 0xc0) != 0x80)
-            continue;
-        int code = (at[0] & 0x1f) << 6 | (at[1] & 0x3f);
-        if ((code >= 0xc0 && code <= 0xde && code != 0xd7) || (code >= 0x391 && code <= 0x3ab) ||
-            (code >= 0x410 && code <= 0x42f))
-            code += 0x20;
-        at[0] = 0xc0 | code >> 6;
-        at[1] = 0x80 | (code & 0x3f);
-    }
-}
-
 size_t lm_names_stem(const char *path) {
     bool extended = lm_picture_is_named(path) || lm_text_ends_with(path, ".lmpack");
     size_t end = extended ? (size_t)(strrchr(path, '.') - path) : strlen(path);
@@ -49,7 +34,7 @@ size_t lm_names_stem(const char *path) {
 }
 
 static void fold_path(char *path) {
-    lm_names_fold(path);
+    lm_letters_fold(path);
     for (char *at = path; (at = strchr(at, '\\'));)
         *at = '/';
 }
@@ -62,11 +47,15 @@ static int by_stem(const void *first, const void *second) {
 
 static lm_status add_input(lm_names *names, int index, lm_error *err) {
     const lm_input *input = &names->inputs->items[index];
-    char *whole = names->texts[index] = lm_format("%s/%s", input->file, input->file);
+    LM_AUTO_FREE char *folder = strndup(input->file, input->path - input->file);
+    LM_AUTO_FREE char *path = strdup(input->path);
+    if (!folder || !path)
+        return LM_FAIL_MEMORY(err);
+    fold_path(folder), fold_path(path);
+    char *whole = names->texts[index] = lm_format("%s%s/%s%s", folder, path, folder, path);
     if (!whole)
         return LM_FAIL_MEMORY(err);
-    fold_path(whole);
-    ptrdiff_t length = strlen(input->file), relative = input->path - input->file;
+    ptrdiff_t relative = strlen(folder), length = relative + strlen(path);
     char *stem = whole + length + 1;
     whole[length] = '\0';
     stem[lm_names_stem(stem)] = '\0';
@@ -163,13 +152,16 @@ int lm_names_know(const lm_names *names, const char *name) {
 
 /* The inputs of equal stems are told apart by the rest of their names, and then by letter case. */
 static int likeness(const char *file, const char *name) {
-    const char *own = lm_path_name(file), *given = lm_path_name(name);
-    const char *backslash = strrchr(given, '\\'), *dot = strrchr(own, '.');
+    char own[PATH_MAX], written[PATH_MAX];
+    snprintf(own, sizeof own, "%s", lm_path_name(file));
+    snprintf(written, sizeof written, "%s", lm_path_name(name));
+    lm_letters_compose(own), lm_letters_compose(written);
+    const char *given = written, *backslash = strrchr(given, '\\'), *dot = strrchr(own, '.');
     given = backslash ? backslash + 1 : given;
     size_t bare = dot ? (size_t)(dot - own) : strlen(own);
-    if (strcasecmp(own, given) == 0)
+    if (lm_case_order(own, given) == 0)
         return strcmp(own, given) == 0 ? 3 : 2;
-    return strncasecmp(own, given, bare) == 0 && (!given[bare] || given[bare] == '.');
+    return lm_case_order_n(own, given, bare) == 0 && (!given[bare] || given[bare] == '.');
 }
 
 /* Whether inputs of the same path lie in several input folders. */
@@ -215,7 +207,7 @@ static lm_status find_by_wildcard(lm_names *names, const char *name, lm_error *e
                        MOST_SCANS);
     span all = starting_with(names, pattern.text, slash ? slash + 1 - pattern.text : 0);
     for (const entry *e = all.first; e < all.end; e++)
-        if ((slash || e->above <= 0) && fnmatch(pattern.text, e->whole, 0) == 0)
+        if ((slash || e->above <= 0) && lm_wildcard_fits(pattern.text, e->whole))
             names->found[names->found_count++] = e->input;
     return LM_OK;
 }

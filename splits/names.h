@@ -25,8 +25,6 @@ lm_status lm_names_find(lm_names *names, const char *name, lm_error *err) LM_CHE
 /* A quick guess: 2 if `name` is an input's, 1 if it has a wildcard, else 0. */
 int lm_names_know(const lm_names *names, const char *name);
 
-/* Lowers the letters of UTF-8 text in place, whatever the locale: Latin-1, Greek and Cyrillic. */
-void lm_names_fold(char *text);
 /* The length of a path without its extension and a suffix such as "_4k". */
 size_t lm_names_stem(const char *path);
 

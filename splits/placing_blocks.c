@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/geometry.h"
+#include "core/letters.h"
 #include "splits/blocks.h"
 #include "splits/names.h"
 #include "splits/placing_steps.h"
@@ -35,10 +36,10 @@ static lm_status parse_frame(lm_member *member, frame *f, lm_error *err) {
 static int by_sequence(const frame *a, const frame *b) {
     int order =
         a->start != b->start ? a->start - b->start : (a->stem - a->end) - (b->stem - b->end);
-    order = order ? order : strncasecmp(a->member->path, b->member->path, a->start);
-    return order
-               ? order
-               : strncasecmp(a->member->path + a->end, b->member->path + b->end, a->stem - a->end);
+    order = order ? order : lm_case_order_n(a->member->path, b->member->path, a->start);
+    return order ? order
+                 : lm_case_order_n(a->member->path + a->end, b->member->path + b->end,
+                                   a->stem - a->end);
 }
 
 /* Of twins, one that is placed comes first, so that the others find its block. */

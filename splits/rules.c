@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/letters.h"
 #include "core/text.h"
 #include "splits/roll.h"
 #include "splits/rules_parts.h"
@@ -40,7 +41,7 @@ lm_status lm_label_add(json_t **set, const char *kind, const char *text, lm_erro
     LM_AUTO_FREE char *valid = joined ? lm_source_text(joined) : NULL;
     if (!valid)
         return LM_FAIL_MEMORY(err);
-    lm_names_fold(valid);
+    lm_letters_fold(valid);
     squeeze(valid);
     return insert(set, valid, err);
 }

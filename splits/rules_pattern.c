@@ -3,17 +3,21 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "core/memory.h"
 #include "splits/rules_parts.h"
 
 enum { MOST_CAPTURES = 9, MOST_REPEATS = 64 };
 
 static const char *class_of(char letter) {
-    return letter == 'd' ? "0-9" : letter == 'w' ? "[:alnum:]_" : letter == 's' ? " " : NULL;
+    return letter == 'd'   ? "0-9"
+           : letter == 'w' ? "[:alnum:]_\x80-\xff"
+           : letter == 's' ? " "
+                           : NULL;
 }
 
 /* Writes \d, \w and \s out, which POSIX would take for letters. Gives what else it would misread or
- * choke on, or NULL. `out` has room for six bytes for each of the pattern's. */
+ * choke on, or NULL. `out` has room for eight bytes for each of the pattern's. */
 static const char *translate(const char *at, char *out) {
     long repeats = 1;
     for (bool listing = false; *at; at++) {
@@ -46,12 +50,14 @@ static const char *translate(const char *at, char *out) {
 }
 
 static lm_status compile(const char *pattern, regex_t *regex, lm_error *err) {
-    LM_AUTO_FREE char *posix = lm_alloc(strlen(pattern) + 1, 6);
+    LM_AUTO_FREE char *posix = lm_alloc(strlen(pattern) + 1, 8);
     if (!posix)
         return LM_FAIL_MEMORY(err);
     const char *fault = translate(pattern, posix);
     if (fault)
         return LM_FAIL(err, LM_BAD_USAGE, "%s", fault);
+    lm_letters_compose(posix);
+    LM_C_LOCALE;
     int code = regcomp(regex, posix, REG_EXTENDED | REG_ICASE);
     if (!code)
         return LM_OK;
@@ -60,11 +66,20 @@ static lm_status compile(const char *pattern, regex_t *regex, lm_error *err) {
     return LM_FAIL(err, LM_BAD_USAGE, "%s; write a regular expression, as '^([^_]+)_'", reason);
 }
 
+static bool fits(const regex_t *regex, const char *path, regmatch_t parts[MOST_CAPTURES + 1]) {
+    LM_C_LOCALE;
+    return regexec(regex, path, MOST_CAPTURES + 1, parts, 0) == 0;
+}
+
 /* The captured texts with slashes between them, or else the whole match. */
-static lm_status add_match(const regex_t *regex, const char *path, lm_label *label, int *matches,
+static lm_status add_match(const regex_t *regex, const char *name, lm_label *label, int *matches,
                            lm_error *err) {
     regmatch_t parts[MOST_CAPTURES + 1];
-    if (regexec(regex, path, LM_COUNT(parts), parts, 0) != 0)
+    LM_AUTO_FREE char *path = strdup(name);
+    if (!path)
+        return LM_FAIL_MEMORY(err);
+    lm_letters_compose(path);
+    if (!fits(regex, path, parts))
         return LM_OK;
     LM_AUTO_FREE char *group = lm_alloc_zeroed(strlen(path) + 1, LM_COUNT(parts));
     if (!group)

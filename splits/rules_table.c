@@ -1,8 +1,8 @@
 /* Groups, tags and pins from a user's table, and pins from a list. */
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
+#include "core/letters.h"
 #include "splits/roll.h"
 #include "splits/rules_parts.h"
 #include "splits/sheet.h"
@@ -28,7 +28,7 @@ static void reader_free(reader *r) {
 }
 
 static bool is_one_of(const char *text, const char *const *words) {
-    while (*words && strcasecmp(text, *words) != 0)
+    while (*words && lm_case_order(text, *words) != 0)
         words++;
     return *words;
 }

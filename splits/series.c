@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "formats/file.h"
 
 #define DIGITS "0123456789"
@@ -44,7 +45,7 @@ static int parse_names(const lm_source_name *names, int count, name_parser *pars
         if (length >= LONGEST_KEY)
             continue;
         for (size_t k = 0; k < length; k++)
-            e.key[k] = (char)tolower((unsigned char)e.name[k]);
+            e.key[k] = (char)lm_lower((unsigned char)e.name[k]);
         if (parse(&e))
             entries[kept++] = e;
     }

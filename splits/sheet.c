@@ -1,9 +1,9 @@
 #include "splits/sheet.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "core/geometry.h"
+#include "core/letters.h"
 
 enum { MOST_TITLE_ROWS = 50 };
 
@@ -22,7 +22,7 @@ bool lm_heading_is(const char *heading, const char *word) {
     for (;; heading++, word++) {
         heading += strspn(heading, PUNCTUATION);
         word += strspn(word, PUNCTUATION);
-        if (tolower((unsigned char)*heading) != tolower((unsigned char)*word))
+        if (lm_lower((unsigned char)*heading) != lm_lower((unsigned char)*word))
             return false;
         if (!*word)
             return true;

@@ -1,11 +1,11 @@
 #include "store/dataset.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 
 #include "core/cpu.h"
 #include "core/geometry.h"
+#include "core/letters.h"
 #include "core/loop.h"
 
 static const lm_field MEMBER = {LM_MEMBER_FIELD,
@@ -76,7 +76,7 @@ static lm_status choose_fields(lm_dataset *d, const char *path, const lm_texts *
         bool found = false;
         for (int i = 0; i < d->field_count; i++) {
             lm_field field = d->fields[i];
-            if (fnmatch(wanted->items[k], field.name, 0) != 0)
+            if (!lm_wildcard_fits(wanted->items[k], field.name))
                 continue;
             found = true;
             if (i >= chosen) {

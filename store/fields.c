@@ -1,9 +1,9 @@
 #include "store/fields.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "core/text.h"
 #include "store/bytes.h"
 
@@ -59,13 +59,9 @@ void lm_fields_start(lm_fields *fields, const lm_texts *only, const lm_texts *ex
         append(fields, first[i], true);
 }
 
-static bool matches(const char *pattern, const char *name) {
-    return fnmatch(pattern, name, FNM_CASEFOLD) == 0;
-}
-
 static bool listed(const lm_texts *patterns, const char *name) {
     for (int i = 0; patterns && i < patterns->count; i++)
-        if (matches(patterns->items[i], name))
+        if (lm_wildcard_fits_any_case(patterns->items[i], name))
             return true;
     return false;
 }
@@ -108,7 +104,7 @@ static lm_status check_pattern(const lm_fields *fields, const char *key, const c
     const char *nearest = fields->items[0].name;
     for (int i = 0; i < fields->count; i++) {
         const char *name = fields->items[i].name;
-        if (matches(pattern, name))
+        if (lm_wildcard_fits_any_case(pattern, name))
             return LM_OK;
         if (lm_text_distance(pattern, name) < lm_text_distance(pattern, nearest))
             nearest = name;

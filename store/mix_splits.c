@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "splits/names.h"
 #include "splits/overlap.h"
 #include "splits/roll.h"
@@ -73,7 +74,7 @@ static lm_status check_mark(census *all, int member, json_t *subject, const char
     LM_AUTO_FREE char *key = lm_format("%s %s", kind, mark);
     if (!key)
         return LM_FAIL_MEMORY(err);
-    lm_names_fold(key);
+    lm_letters_fold(key);
     const json_t *first = json_object_get(all->firsts, key);
     if (!first)
         return json_object_set_new(all->firsts, key, json_pack("[iO]", member, subject))

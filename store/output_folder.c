@@ -3,12 +3,12 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "core/letters.h"
 #include "store/seal.h"
 
 lm_inner_path lm_inside(const char *folder, const char *format, ...) {
@@ -83,7 +83,7 @@ static bool is_work_file(const char *name) {
     static const char *const patterns[] = {"[0-9]*.json",  ".*@*.part",      (LM_DAMAGED "*"),
                                            "round-*.json", LM_MANIFEST_FILE, LM_SUBMISSION};
     for (size_t i = 0; i < LM_COUNT(patterns); i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
+        if (lm_wildcard_fits(patterns[i], name))
             return true;
     return false;
 }

@@ -66,7 +66,7 @@ def test_a_list_as_people_save_it(tmp_path, text):
         (b"typo\n.\n", "list.txt:1: no such picture"),
         (b"no/folder\na.pfm\n", "list.txt:1:"),
         (b"a.pfm\ngone.pfm\n", "gone.pfm: cannot open it"),
-        ("a.pfm\n".encode("utf-16"), "UTF-8"),
+        ("a.pfm\n".encode("utf-16-le"), "UTF-8"),
         (b"a.pfm, b.pfm\n", "list.txt:1: several pictures"),
         (b"\n", "no panoramas"),
     ],

@@ -107,7 +107,7 @@ def test_a_table_as_people_save_it(rooms, text, form):
     "content, message",
     [
         ("file,group\nother.exr,a\n", "names none of the inputs"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (CLEAN.encode("utf-16-le"), "plain text in UTF-8"),
         (f"file,group\n{NAMES[0]},Café\n".encode("cp1252"), "table.csv:2: not text in UTF-8"),
         (f'file,group\n{NAMES[0]},"a\n{NAMES[1]},b\n', "table.csv:2: a quote is not closed"),
         (f"file,group\n{NAMES[0]},a,b\n", "table.csv:2: more cells than the header"),

@@ -1,8 +1,8 @@
 #include "gen/insertion/props.h"
 
 #include <string.h>
-#include <strings.h>
 
+#include "core/letters.h"
 #include "core/text.h"
 
 /* Beside the prop in use. */
@@ -22,7 +22,7 @@ static bool is_mesh_file(const char *path, bool is_folder) {
 }
 
 static lm_status find_objects(const char *place, lm_inputs *found, lm_error *err) {
-    if (strcasecmp(place, LM_BUILTIN) == 0) {
+    if (lm_case_order(place, LM_BUILTIN) == 0) {
         for (int i = 0; lm_solid_name(i); i++)
             LM_TRY(lm_builtin_add(lm_solid_name(i), found, err));
         return LM_OK;

@@ -2,9 +2,9 @@
 #include "gen/paired/files.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "core/cpu.h"
+#include "core/letters.h"
 #include "core/loop.h"
 #include "core/text.h"
 #include "formats/json.h"
@@ -61,7 +61,8 @@ static int part_of(const char *path, bool is_folder) {
     for (int part = 0; part <= DESCRIPTION; part++)
         for (size_t i = 0; i < LM_COUNT(usual_names[0]) && usual_names[part][i]; i++)
             if (strlen(usual_names[part][i]) == stem &&
-                strncasecmp(name, usual_names[part][i], stem) == 0 && suits(part, path, is_folder))
+                lm_case_order_n(name, usual_names[part][i], stem) == 0 &&
+                suits(part, path, is_folder))
                 return part;
     return -1;
 }

@@ -1,7 +1,6 @@
 #include "gen/paired/recording.h"
 
-#include <strings.h>
-
+#include "core/letters.h"
 #include "core/text.h"
 #include "formats/video.h"
 #include "gen/paired/reel.h"
@@ -16,7 +15,7 @@ lm_status lm_recording_settings_check(const lm_recording_settings *settings, dou
                                       lm_error *err) {
     const char *text = settings->offset;
     *offset = NAN;
-    if (text && strcasecmp(text, "auto") != 0 &&
+    if (text && lm_case_order(text, "auto") != 0 &&
         !(lm_text_number(&text, offset) && !*text && fabs(*offset) < 1e7))
         return LM_FAIL(err, LM_BAD_USAGE, "offset: expected a number of seconds, or auto");
     if (isnan(*offset) && settings->drift != 0)

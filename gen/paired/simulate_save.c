@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "core/loop.h"
 #include "core/words.h"
 #include "formats/draft.h"
@@ -113,6 +114,7 @@ static lm_status save_reels(const saving *d, lm_error *err) {
 }
 
 static void print_landmarks(const saving *d, FILE *text) {
+    LM_C_LOCALE;
     fputs("frame", text);
     for (int i = 0; i < LM_FOOTAGE_LANDMARKS; i++)
         fprintf(text, ",x%d,y%d", i, i);
@@ -126,6 +128,7 @@ static void print_landmarks(const saving *d, FILE *text) {
 }
 
 static void print_description(const saving *d, FILE *text) {
+    LM_C_LOCALE;
     const lm_simulation_settings *s = &((const lm_film_set *)d->footage->context)->settings;
     const char *ending = d->format == LM_SAVE_MP4 ? ".mp4" : "";
     fprintf(text, "ego: {file: ego%s, rate: %.9g}\nfront: {file: front%s, rate: %.9g, fov: %.9g}\n",

@@ -3,8 +3,10 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "core/rotation.h"
 #include "core/text.h"
+#include "formats/finder.h"
 #include "formats/table.h"
 
 /* Of three in a row, the first serves both cameras, then come the back's and the front's. */
@@ -53,6 +55,7 @@ typedef struct {
     header header;
     int row;
     const char *folder;
+    lm_finder *finder;
     const lm_mosaic_reading *how;
 } reader;
 
@@ -60,7 +63,7 @@ typedef struct {
 static void fold(const char *text, char *out, size_t room) {
     for (; *text && room > 1; text++)
         if (isalnum((unsigned char)*text) && (unsigned char)*text < 128)
-            *out++ = (char)tolower(*text), room--;
+            *out++ = (char)lm_lower(*text), room--;
     *out = '\0';
 }
 
@@ -111,21 +114,17 @@ static const char *cell(const reader *r, int k) {
     return lm_table_cell(r->table, r->row, r->header.at[k]);
 }
 
-/* Takes a decimal comma, a typeset minus, a degree sign, and a fraction as in 1/60. */
+/* Takes a degree sign, and a fraction as in 1/60. */
 static lm_status number(const reader *r, int k, double *value, lm_error *err) {
-    char text[64], *out = text;
-    const char *in = cell(r, k), *at = text;
-    for (; *in && out < text + sizeof text - 1; in++)
-        if (!strncmp(in, "\xe2\x88\x92", 3))
-            *out++ = '-', in += 2;
-        else
-            *out++ = (char)(*in == ',' && r->table->separator != ',' ? '.' : *in);
-    *out = '\0';
+    LM_AUTO_FREE char *text = strdup(cell(r, k));
+    if (!text)
+        return LM_FAIL_MEMORY(err);
+    if (lm_text_ends_with(text, "°"))
+        text[strlen(text) - strlen("°")] = '\0';
+    char *below = text;
     double divisor = 1;
-    bool sound = !*in && lm_text_number(&at, value);
-    if (sound && *at == '/')
-        at++, sound = lm_text_number(&at, &divisor) && divisor != 0;
-    if (!sound || (*at && strcmp(at, "\xc2\xb0") != 0))
+    if (!lm_table_number(strsep(&below, "/"), value) ||
+        (below && !(lm_table_number(below, &divisor) && isfinite(*value / divisor))))
         return LM_FAIL(err, LM_BAD_DATA, "%s is \"%s\"; give a number, such as -12.5", NAMES[k],
                        cell(r, k));
     *value /= r->header.radians[k] ? divisor * LM_DEGREE : divisor;
@@ -163,12 +162,8 @@ static lm_status read_pose(const reader *r, lm_mat3 *pose, lm_error *err) {
 }
 
 static lm_status locate(const reader *r, const char *name, char **path, lm_error *err) {
-    *path = *name == '/' ? lm_format("%s", name) : lm_format("%s/%s", r->folder, name);
-    if (!*path)
+    if (!(*path = lm_finder_locate(r->finder, r->folder, name)))
         return LM_FAIL_MEMORY(err);
-    /* A table from Windows may part folders by backslashes. */
-    for (char *at = *path; !lm_path_exists(*path) && (at = strchr(at, '\\'));)
-        *at = '/';
     if (!lm_path_exists(*path))
         return LM_FAIL(err, LM_BAD_DATA, "there is no file %s; paths are relative to the table",
                        *path);
@@ -217,7 +212,7 @@ static lm_status read_row(const reader *r, lm_mosaic_table *table, lm_error *err
                        "more cells than the header has; quote a name that holds the separator, and "
                        "write decimals with a point");
     for (int i = 0; r->header.at[CAMERA] < 0 && i < r->table->rows[r->row].count; i++)
-        if (!strcasecmp(lm_table_cell(r->table, r->row, i), "front") && *cell(r, IMAGE))
+        if (!lm_case_order(lm_table_cell(r->table, r->row, i), "front") && *cell(r, IMAGE))
             return LM_FAIL(err, LM_BAD_DATA, "column %d seems to name the camera; call it `camera`",
                            i + 1);
     for (column k = BACK; k <= FRONT; k++)
@@ -269,7 +264,8 @@ lm_status lm_mosaic_table_read(const char *path, const lm_mosaic_reading *how,
     LM_AUTO_FREE char *folder = lm_path_folder(path);
     if (!folder)
         return LM_FAIL_MEMORY(err);
-    reader r = {&text, find_header(&text), .folder = folder, .how = how};
+    LM_AUTO(lm_finder) finder = {0};
+    reader r = {&text, find_header(&text), .folder = folder, .finder = &finder, .how = how};
     lm_status status = check_header(&r.header, how, err);
     if (status != LM_OK) {
         lm_error_prefix(err, "%s", path);

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/letters.h"
 
 typedef struct {
     const char *name;
@@ -43,7 +43,7 @@ static const unit *heading_unit(const char *cell, int column) {
             length +=
                 snprintf(word + length, sizeof word - length, cell[1] == "µ"[1] ? "u" : "deg");
         else if (isalnum((unsigned char)*cell))
-            word[length++] = (char)tolower((unsigned char)*cell);
+            word[length++] = (char)lm_lower((unsigned char)*cell);
     word[LM_MIN(length, sizeof word - 1)] = '\0';
     for (const char *const *name = HEADINGS[column].names; *name; name++)
         for (const unit *u = HEADINGS[column].units; u->name; u++)
@@ -84,12 +84,8 @@ const char *lm_log_cell(const lm_log_header *h, int row, int column) {
 }
 
 lm_status lm_log_number(const lm_log_header *h, int row, int column, double *value, lm_error *err) {
-    char plain[64];
-    const char *cursor = plain, *cell = lm_log_cell(h, row, column);
-    snprintf(plain, sizeof plain, "%s", cell);
-    for (char *comma = strchr(plain, ','); comma; comma = strchr(comma, ','))
-        *comma = '.';
-    if (!lm_text_number(&cursor, value) || *cursor || !(fabs(*value) < 1e30))
+    const char *cell = lm_log_cell(h, row, column);
+    if (!lm_table_number(cell, value) || !(fabs(*value) < 1e30))
         return LM_FAIL(err, LM_BAD_DATA, "'%.40s' under '%.40s' is not a number; mend that cell",
                        cell, lm_log_cell(h, h->row, column));
     *value *= h->factors[column];

@@ -1,4 +1,5 @@
 #include "core/colour.h"
+#include "formats/finder.h"
 #include "formats/picture.h"
 #include "gen/phone/motion.h"
 #include "gen/phone/policy_log.h"
@@ -13,6 +14,7 @@
 typedef struct {
     const lm_log_header *header;
     const char *folder;
+    lm_finder *finder;
     lm_policy_log *log;
     int rows, readings, used;   /* used: the readings that earlier moments have */
     double start, time, turned; /* turned: when the last reading was taken */
@@ -53,13 +55,9 @@ static lm_status read_frame(const progress *p, int row, int camera, struct lm_re
     if (!*name)
         return LM_FAIL(err, LM_BAD_DATA,
                        "it has a back image but no front one; give both, or remove that column");
-    char *path = moment->images[camera] =
-        *name == '/' ? strdup(name) : lm_format("%s/%s", p->folder, name);
+    char *path = moment->images[camera] = lm_finder_locate(p->finder, p->folder, name);
     if (!path)
         return LM_FAIL_MEMORY(err);
-    /* As a table from Windows has them. */
-    for (char *slash = path; (slash = strchr(slash, '\\'));)
-        *slash = '/';
     if (!lm_path_exists(path))
         return LM_FAIL(err, LM_BAD_DATA,
                        "there is no image %s; give its path from the table's folder", path);
@@ -132,7 +130,8 @@ static lm_status read_rows(const lm_log_header *h, const char *folder, lm_policy
     if (!folder || !log->recorded || !log->gyroscope)
         return LM_FAIL_MEMORY(err);
     log->has_frames = h->places[LM_LOG_IMAGE] >= 0;
-    progress p = {h, folder, log, .rotation = lm_mat3_diagonal(1, 1, 1)};
+    LM_AUTO(lm_finder) finder = {0};
+    progress p = {h, folder, &finder, log, .rotation = lm_mat3_diagonal(1, 1, 1)};
     for (int row = h->row + 1; row < table->count; row++) {
         /* A spreadsheet's #N/A is no comment. */
         const char *first = lm_table_cell(table, row, 0);

@@ -1,7 +1,6 @@
 #include "gen/phone/rig.h"
 
-#include <strings.h>
-
+#include "core/letters.h"
 #include "core/pyramid.h"
 
 #define ANGLE(key, fallback, help)                                                                 \
@@ -41,7 +40,7 @@ const lm_option lm_rig_camera_options[] = {
 };
 
 bool lm_rig_camera_is_front(const lm_rig_camera *camera) {
-    return strncasecmp(camera->name, "front", 5) == 0;
+    return lm_case_order_n(camera->name, "front", 5) == 0;
 }
 
 int lm_rig_count(const lm_rig *rig) {

@@ -3,11 +3,13 @@
 #include <stdio.h>
 
 #include "core/colour.h"
+#include "core/letters.h"
 
 lm_status lm_shot_open(lm_shot *shot, const lm_rig_camera *settings, lm_fields *fields,
                        lm_error *err) {
     shot->settings = settings;
     shot->real = lm_sensor_is_on(&settings->sensor);
+    LM_C_LOCALE;
     snprintf(shot->encoding, sizeof shot->encoding, settings->gamma ? "gamma %g" : "srgb",
              settings->gamma);
     const lm_field_row rows[] = {

@@ -1,6 +1,6 @@
 #include <string.h>
-#include <strings.h>
 
+#include "core/letters.h"
 #include "formats/file.h"
 #include "formats/json.h"
 #include "relight/face/build_inputs.h"
@@ -20,10 +20,11 @@ bool lm_face_inputs_are_siblings(const lm_face_input *a, const lm_face_input *b)
 
 bool lm_face_input_is_numbered(const lm_face_input *input) {
     const char *name = lm_path_name(input->file);
-    return !strncasecmp(name, "identity", 8) && name[8] >= '0' && name[8] <= '9';
+    return !lm_case_order_n(name, "identity", 8) && name[8] >= '0' && name[8] <= '9';
 }
 
 static const char *neutral_in(const char *file) {
+    LM_C_LOCALE;
     return strcasestr(lm_path_name(file), "neutral");
 }
 
@@ -81,7 +82,7 @@ static bool stands_as_expression(const lm_face_inputs *inputs, const lm_face_inp
 
 static bool is_in_expression_folder(const lm_input *file) {
     for (const char *part = file->path; strchr(part, '/'); part = strchr(part, '/') + 1)
-        if (!strncasecmp(part, "expression", 10))
+        if (!lm_case_order_n(part, "expression", 10))
             return true;
     return false;
 }
@@ -92,7 +93,8 @@ static lm_status find_landmarks(const char *place, lm_face_inputs *inputs, lm_er
     if (!real || !lm_path_is_folder(real))
         return LM_OK;
     LM_AUTO_FREE char *above = lm_path_folder(real);
-    const char *folders[] = {place, strncasecmp(lm_path_name(real), "identit", 7) ? NULL : above};
+    const char *folders[] = {place,
+                             lm_case_order_n(lm_path_name(real), "identit", 7) ? NULL : above};
     for (int i = 0; i < 2 && folders[i]; i++)
         for (int k = 0; k < 4; k++) {
             free(inputs->landmarks);

@@ -1,8 +1,8 @@
 #include "relight/face/model.h"
 
 #include <string.h>
-#include <strings.h>
 
+#include "core/letters.h"
 #include "relight/face/builtin.h"
 #include "relight/face/model_file.h"
 #include "relight/stage/people/person.h"
@@ -67,7 +67,7 @@ lm_hash lm_face_model_hash(const lm_face_model *model) {
 
 int lm_face_expression_find(const lm_face_model *model, const char *name) {
     for (int k = 0; k < model->expression.count; k++)
-        if (!strcasecmp(model->expression_names[k], name))
+        if (!lm_case_order(model->expression_names[k], name))
             return k;
     return -1;
 }

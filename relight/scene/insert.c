@@ -1,6 +1,7 @@
 #include "relight/scene/insert.h"
 
 #include "core/colour.h"
+#include "core/letters.h"
 #include "core/resize.h"
 #include "core/sphere.h"
 #include "relight/scene/inverse_lighting.h"
@@ -31,6 +32,7 @@ void lm_inserted_free(lm_inserted *result) {
 
 /* Gives the middle of the pixel. */
 static lm_status parse_pixel(const char *text, const lm_image *photo, double at[2], lm_error *err) {
+    LM_C_LOCALE;
     char *comma, *end;
     at[0] = strtod(text, &comma);
     at[1] = strtod(comma + (*comma == ','), &end);

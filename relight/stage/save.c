@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "core/loop.h"
 #include "formats/exr_half.h"
 #include "formats/json.h"
@@ -48,6 +49,7 @@ static lm_status save_description(const char *folder, const lm_view *view, lm_er
 }
 
 static lm_status save_table(const char *folder, const lm_view *view, lm_error *err) {
+    LM_C_LOCALE;
     enum { LINE = 64 };
     LM_AUTO_FREE char *path = lm_format("%s/lights.lp", folder);
     LM_AUTO_FREE char *text = lm_alloc(view->lamp_count + 1, LINE);
