@@ -4,22 +4,12 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/statvfs.h>
 
 #include "cli/command.h"
 #include "formats/file.h"
 #include "gen/estimate.h"
 
 enum { HOUR = 3600 };
-
-/* Where the folder is or would be; negative if the system does not say. */
-static double free_bytes(const char *folder) {
-    struct statvfs facts;
-    if (statvfs(folder, &facts) == 0)
-        return facts.f_blocks ? (double)facts.f_bavail * (double)facts.f_frsize : -1;
-    LM_AUTO_FREE char *above = lm_path_folder(folder);
-    return above && strcmp(above, folder) != 0 ? free_bytes(above) : -1;
-}
 
 static void print_bytes(const char *before, double bytes, const char *after) {
     const char *unit = "MGTPE";
@@ -76,7 +66,7 @@ static json_t *estimate_json(const lm_estimate *e, double room) {
 lm_status lm_print_dry_run(const lm_generate_request *request, bool json, lm_error *err) {
     lm_estimate estimate;
     LM_TRY(lm_estimate_corpus(request, &estimate, err));
-    double room = free_bytes(request->out);
+    double room = lm_folder_free_bytes(request->out);
     if (room >= 0 && estimate.due_bytes > room)
         lm_progress_note(request->progress, "%s has too little free space for this corpus",
                          request->out);

@@ -50,6 +50,10 @@ typedef struct {
     double low, high;              /* every draw lies within these */
 } lm_distribution;
 
+static inline lm_distribution lm_distribution_fixed(double value) {
+    return (lm_distribution){LM_FIXED, 1, {value}, value, value};
+}
+
 /* A normal draw is repeated until it falls within the bounds. */
 double lm_distribution_draw(const lm_distribution *distribution, lm_random random);
 

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 #include <xxhash.h>
 #ifdef __x86_64__
@@ -210,6 +211,14 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
 
 void lm_folder_remove(const char *path) {
     nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+double lm_folder_free_bytes(const char *folder) {
+    struct statvfs facts;
+    if (statvfs(folder, &facts) == 0)
+        return facts.f_blocks ? (double)facts.f_bavail * (double)facts.f_frsize : -1;
+    LM_AUTO_FREE char *above = lm_path_folder(folder);
+    return above && strcmp(above, folder) != 0 ? lm_folder_free_bytes(above) : -1;
 }
 
 bool lm_path_exists(const char *path) {

@@ -50,6 +50,8 @@ lm_status lm_folder_create(const char *path, lm_error *err) LM_CHECKED;
 bool lm_folder_holds(const char *folder, const char *name);
 /* Removes a temporary folder and all in it, as far as it can. It follows no link. */
 void lm_folder_remove(const char *path);
+/* Where the folder is or would be; negative if the system does not say. */
+double lm_folder_free_bytes(const char *folder);
 bool lm_path_exists(const char *path);
 bool lm_path_is_folder(const char *path);
 /* Refuses, as bad usage, an output that is one of the other files, any of which may be NULL. */

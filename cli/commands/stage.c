@@ -6,6 +6,7 @@
 #include "core/tone.h"
 #include "formats/light_table.h"
 #include "formats/panorama.h"
+#include "relight/face/figure.h"
 #include "relight/pack.h"
 #include "relight/stage/save.h"
 #include "relight/trace/render.h"
@@ -14,7 +15,7 @@
 #define PICTURE_SAMPLES 64
 
 typedef struct {
-    const char *mesh, *out, *lights, *axes, *person, *panorama;
+    const char *mesh, *out, *lights, *axes, *person, *panorama, *landmarks;
     lm_figure_options figure;
     lm_texts poses;
     lm_size size;
@@ -25,7 +26,8 @@ typedef struct {
 
 #define OPTION(key, kind, ...) LM_OPTION(key, kind, arguments, __VA_ARGS__)
 static lm_option options[48] = {
-    {OPTION("mesh", TEXT, mesh, NULL, "an OBJ, glTF, PLY or other mesh; or bust, or sphere"),
+    {OPTION("mesh", TEXT, mesh, NULL,
+            "an OBJ, glTF, PLY or other mesh; a sampled .face.json; bust; or sphere"),
      .value_name = "MESH", .positional = true, .required = true},
     LM_OUTPUT_OPTION(arguments, "PATH", "a new folder or .lmpack; with --panorama, a picture"),
     {OPTION("lights", TEXT, lights, LM_QUOTE(LM_STAGE_LAMPS),
@@ -59,6 +61,8 @@ static lm_option options[48] = {
     {OPTION("panorama", PATH, panorama, NULL, "path trace one picture under this panorama")},
     {OPTION("yaw", REAL, yaw, "0", "degrees that the camera turns right in the panorama")},
     {OPTION("background", FLAG, background, NULL, "show the panorama behind the subject")},
+    {OPTION("landmarks", PATH, landmarks, NULL,
+            "write where the first camera sees a sampled face's, as .pts")},
     LM_THREADS_OPTION(arguments),
 };
 
@@ -134,6 +138,11 @@ static lm_status trace_picture(const arguments *args, const lm_stage *stage, lm_
 }
 
 static lm_status check_output(const arguments *args, const lm_stage *stage, lm_error *err) {
+    if (args->landmarks && !(lm_text_ends_with(args->mesh, LM_FACE_SUBJECT_EXTENSION) &&
+                             lm_text_ends_with(args->landmarks, ".pts")))
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "--landmarks names a .pts file, and needs a " LM_FACE_SUBJECT_EXTENSION
+                       " from `face sample`");
     if (args->panorama && stage->camera_count > 1)
         return LM_FAIL(err, LM_BAD_USAGE, "--panorama makes one picture; give one camera");
     if (args->panorama)
@@ -156,6 +165,9 @@ static lm_status name_person(const arguments *args, char name[LM_MAX_NAME], lm_e
     } else if (!strcmp(args->mesh, "bust") || !strcmp(args->mesh, "sphere")) {
         snprintf(name, LM_MAX_NAME, "%s-%lld", args->mesh, (long long)args->figure.looks.seed);
     } else {
+        LM_TRY(lm_face_person_of(args->mesh, name, err));
+        if (*name)
+            return LM_OK;
         LM_TRY(lm_file_hash(args->mesh, &hash, err));
         snprintf(name, LM_MAX_NAME, "mesh-%.16s", lm_hash_format(hash).text);
     }
@@ -178,11 +190,18 @@ static lm_status run(const void *parsed, lm_error *err) {
     LM_TRY(place_lamps(args, &table, &stage, err));
     LM_TRY(check_output(args, &stage, err));
     LM_TRY(name_person(args, person, err));
-    LM_TRY(lm_figure_load(args->mesh, &args->figure, &figure, err));
-    if (args->panorama)
-        return trace_picture(args, &stage, err);
+    lm_vec3 landmarks[LM_FACE_LANDMARKS];
+    LM_TRY(lm_text_ends_with(args->mesh, LM_FACE_SUBJECT_EXTENSION)
+               ? lm_face_figure_load(args->mesh, &args->figure, &figure,
+                                     args->landmarks ? landmarks : NULL, err)
+               : lm_figure_load(args->mesh, &args->figure, &figure, err));
     bool packed = lm_text_ends_with(args->out, LM_PACK_EXTENSION);
-    return (packed ? lm_stage_pack : lm_stage_save)(&stage, args->out, lm_terminal_progress(), err);
+    LM_TRY(args->panorama ? trace_picture(args, &stage, err)
+                          : (packed ? lm_stage_pack : lm_stage_save)(&stage, args->out,
+                                                                     lm_terminal_progress(), err));
+    lm_viewpoint first = lm_figure_viewpoint(&figure, stage.size, stage.fov, stage.rotations[0]);
+    return args->landmarks ? lm_face_landmarks_write(args->landmarks, landmarks, &first, err)
+                           : LM_OK;
 }
 
 LM_COMMAND(

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "core/cpu.h"
+#include "core/loop.h"
 #include "relight/face/model_file.h"
 #include "splits/roll.h"
 
@@ -34,28 +35,13 @@ static lm_status read_one(const lm_face_build_options *options, const lm_face_in
     return LM_OK;
 }
 
-/* The first bad file is the one reported, whatever the threads. */
 static lm_status read_all(const lm_face_build_options *options, lm_face_inputs *inputs,
                           lm_error *err) {
-    lm_status status = LM_OK;
-    int failed = inputs->count, done = 0;
-#pragma omp parallel for num_threads(lm_cpu_threads(options->threads)) schedule(dynamic)
-    for (int i = 0; i < inputs->count; i++) {
-        bool wanted;
-#pragma omp critical(lm_face_inputs)
-        wanted = i < failed;
-        lm_error own;
-        lm_status result = wanted ? read_one(options, inputs, &inputs->items[i], &own) : LM_OK;
-#pragma omp critical(lm_face_inputs)
-        {
-            if (wanted && !result &&
-                !lm_progress_step(options->progress, "meshes", ++done, inputs->count))
-                result = LM_FAIL(&own, LM_STOPPED, "stopped while reading the meshes");
-            if (result && i < failed)
-                failed = i, status = result, *err = own;
-        }
-    }
-    return status;
+    lm_loop loop = {inputs->count, err, .progress = options->progress, .unit = "meshes"};
+#pragma omp parallel num_threads(lm_cpu_threads(options->threads))
+    for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);)
+        turn.status = read_one(options, inputs, &inputs->items[turn.index], &turn.err);
+    return loop.status;
 }
 
 static bool correspond(const lm_face_input *a, const lm_face_input *b) {

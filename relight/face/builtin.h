@@ -6,6 +6,8 @@
 #include "relight/face/model.h"
 
 #define LM_FACE_BUILTIN "builtin"
+/* Raise it when the model changes: drawn faces record it. */
+enum { LM_FACE_BUILTIN_VERSION = 1 };
 
 /* In millimetres. Free `model` even if this fails. */
 lm_status lm_face_model_builtin(lm_face_model *model, lm_error *err) LM_CHECKED;

@@ -5,6 +5,7 @@
 #include "core/letters.h"
 #include "relight/face/builtin.h"
 #include "relight/face/model_file.h"
+#include "relight/face/raster.h"
 #include "relight/stage/people/person.h"
 #include "relight/stage/people/shapes.h"
 
@@ -116,26 +117,6 @@ void lm_face_albedo(const lm_face_model *model, const lm_face_weights *weights,
             albedo[i][c] = LM_CLAMP(albedo[i][c], 0, 1);
 }
 
-void lm_face_normals(const lm_face_model *model, const float (*positions)[3], float (*normals)[3]) {
-    memset(normals, 0, model->vertex_count * sizeof *normals);
-    for (int t = 0; t < model->triangle_count; t++) {
-        const uint32_t *corners = model->triangles[t];
-        lm_vec3 a = lm_vec3_load(positions[corners[0]]);
-        float area[3];
-        lm_vec3_store(lm_vec3_cross(lm_vec3_sub(lm_vec3_load(positions[corners[1]]), a),
-                                    lm_vec3_sub(lm_vec3_load(positions[corners[2]]), a)),
-                      area);
-        for (int i = 0; i < 3; i++)
-            for (int c = 0; c < 3; c++)
-                normals[corners[i]][c] += area[c];
-    }
-    for (int i = 0; i < model->vertex_count; i++) {
-        lm_vec3 sum = lm_vec3_load(normals[i]);
-        double length = lm_vec3_length(sum);
-        lm_vec3_store(length > 0 ? lm_vec3_scale(sum, 1 / length) : (lm_vec3){0, 0, 1}, normals[i]);
-    }
-}
-
 lm_status lm_face_surface(const lm_face_model *model, const lm_face_weights *weights,
                           lm_surface *surface, lm_error *err) {
     size_t count = (size_t)model->vertex_count;
@@ -151,7 +132,9 @@ lm_status lm_face_surface(const lm_face_model *model, const lm_face_weights *wei
         return LM_FAIL_MEMORY(err);
     memcpy(surface->triangles, model->triangles, model->triangle_count * sizeof *model->triangles);
     lm_face_positions(model, weights, surface->positions);
-    lm_face_normals(model, surface->positions, surface->normals);
+    lm_raster_normals(&(lm_raster_mesh){model->vertex_count, model->triangle_count,
+                                        surface->positions, model->triangles},
+                      surface->normals);
     lm_face_albedo(model, weights, surface->colours);
     return LM_OK;
 }

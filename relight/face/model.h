@@ -82,8 +82,7 @@ void lm_face_basis_add(const lm_face_basis *basis, const double *weights, int ve
 void lm_face_positions(const lm_face_model *model, const lm_face_weights *weights,
                        float (*positions)[3]);
 void lm_face_albedo(const lm_face_model *model, const lm_face_weights *weights, float (*albedo)[3]);
-void lm_face_normals(const lm_face_model *model, const float (*positions)[3], float (*normals)[3]);
-/* All three, and the triangles, with the material of skin. Free `surface` even if this fails. */
+/* Both, with normals, the triangles and the material of skin. Free `surface` even if this fails. */
 lm_status lm_face_surface(const lm_face_model *model, const lm_face_weights *weights,
                           lm_surface *surface, lm_error *err) LM_CHECKED;
 

@@ -61,6 +61,20 @@ static void frame(lm_figure *figure) {
     figure->height = sides.y * (1 + headroom - cut);
 }
 
+lm_status lm_figure_stand(const lm_figure_options *options, bool bust, lm_figure *figure,
+                          lm_error *err) {
+    set_materials(&figure->model, options);
+    LM_TRY(lm_scene_create(&figure->model, &figure->scene, err));
+    figure->whole = options->whole;
+    if (bust && !figure->whole) {
+        figure->aim.y = LM_BUST_AIM_HEIGHT;
+        figure->height = LM_BUST_FRAME_HEIGHT;
+    } else {
+        frame(figure);
+    }
+    return LM_OK;
+}
+
 lm_status lm_figure_load(const char *name, const lm_figure_options *options, lm_figure *figure,
                          lm_error *err) {
     bool bust = !strcmp(name, "bust"), sphere = !strcmp(name, "sphere");
@@ -70,22 +84,15 @@ lm_status lm_figure_load(const char *name, const lm_figure_options *options, lm_
     LM_TRY(bust     ? lm_bust_create(&options->looks, &figure->model, err)
            : sphere ? create_sphere(&figure->model, err)
                     : load_mesh(name, options, &figure->model, err));
-    set_materials(&figure->model, options);
-    lm_status status = lm_scene_create(&figure->model, &figure->scene, err);
-    if (status != LM_OK) {
+    lm_status status = lm_figure_stand(options, bust, figure, err);
+    if (status != LM_OK)
         lm_error_prefix(err, "%s", name);
-        return status;
-    }
-    figure->whole = options->whole || sphere;
     if (sphere) {
+        figure->whole = true;
+        figure->aim = (lm_vec3){0};
         figure->height = 2.1;
-    } else if (bust && !figure->whole) {
-        figure->aim.y = LM_BUST_AIM_HEIGHT;
-        figure->height = LM_BUST_FRAME_HEIGHT;
-    } else {
-        frame(figure);
     }
-    return LM_OK;
+    return status;
 }
 
 void lm_figure_free(lm_figure *figure) {

@@ -36,6 +36,10 @@ typedef struct {
 /* `name` is a mesh's path, "bust" or "sphere". */
 lm_status lm_figure_load(const char *name, const lm_figure_options *options, lm_figure *figure,
                          lm_error *err) LM_CHECKED;
+/* The rest of that, for a figure whose model the caller has made. `bust` says that it is in a
+ * bust's frame. */
+lm_status lm_figure_stand(const lm_figure_options *options, bool bust, lm_figure *figure,
+                          lm_error *err) LM_CHECKED;
 void lm_figure_free(lm_figure *figure);
 
 /* The camera that has this rotation to the stage and looks at the aim. `fov` is in radians. */

@@ -13,6 +13,12 @@ static lm_status add_hair(const lm_person *person, const lm_skull *skull, lm_vec
     return lm_hair_grow(person, skull, model, err);
 }
 
+lm_status lm_add_hair(const lm_person *person, lm_vec3 skin, lm_model *model, lm_error *err) {
+    LM_AUTO(lm_skull) skull = {0};
+    LM_TRY(lm_skull_find(model, &skull, err));
+    return add_hair(person, &skull, skin, model, err);
+}
+
 lm_status lm_bust_create(const lm_looks *looks, lm_model *model, lm_error *err) {
     lm_person person = lm_person_draw(looks);
     lm_face face = lm_face_draw(&person);
@@ -21,9 +27,7 @@ lm_status lm_bust_create(const lm_looks *looks, lm_model *model, lm_error *err) 
     LM_TRY(lm_add_eyes(&face, model, err));
     LM_TRY(lm_add_shirt(&face, model, err));
     LM_TRY(lm_add_brows_and_lashes(&face, model, err));
-    LM_AUTO(lm_skull) skull = {0};
-    LM_TRY(lm_skull_find(model, &skull, err));
-    return add_hair(&person, &skull, lm_skin_albedo(person.melanin, person.blood), model, err);
+    return lm_add_hair(&person, lm_skin_albedo(person.melanin, person.blood), model, err);
 }
 
 static lm_vec3 vertex_albedo(const lm_surface *s, int vertex) {

@@ -12,6 +12,10 @@ lm_status lm_add_eyes(const lm_face *face, lm_model *model, lm_error *err) LM_CH
 lm_status lm_add_shirt(const lm_face *face, lm_model *model, lm_error *err) LM_CHECKED;
 lm_status lm_add_brows_and_lashes(const lm_face *face, lm_model *model, lm_error *err) LM_CHECKED;
 
+/* On whatever head the model has by now, whose albedo is `skin`. */
+lm_status lm_add_hair(const lm_person *person, lm_vec3 skin, lm_model *model,
+                      lm_error *err) LM_CHECKED;
+
 /* The albedo at a point of the sculpt, and how much the point is lip, beard or brow. */
 lm_vec3 lm_skin_paint(const lm_face *face, lm_vec3 point);
 double lm_skin_lip(const lm_face *face, lm_vec3 point);

@@ -19,11 +19,8 @@ const lm_option lm_looks_options[] = {
      .choices = "any|black|brown|blond|red|grey"},
     {0}};
 
-static lm_distribution fixed(double value) {
-    return (lm_distribution){.kind = LM_FIXED, .count = 1, .values = {value}, .high = 1};
-}
-
 lm_looks lm_looks_builtin(int index) {
+    lm_distribution (*const fixed)(double) = lm_distribution_fixed;
     const lm_looks people[LM_BUILTIN_LOOKS] = {
         {1, fixed(0.25), fixed(0.5), LM_HAIR_LONG, fixed(0.3), LM_HAIR_BROWN},
         {2, fixed(0.9), fixed(0.5), LM_HAIR_BOB, fixed(1), LM_HAIR_BLACK},
@@ -67,6 +64,7 @@ static void colour_hair(lm_person *person, lm_hair_colour colour) {
         colour = dark ? LM_HAIR_BLACK : LM_HAIR_BLACK + lm_random_below(&random, 5);
     }
     person->hair_colour = lm_vec3_mix(shades[colour][0], shades[colour][1], shade);
+    person->hair_shade = colour;
     person->grey_share = colour == LM_HAIR_GREY ? greyness : 0;
 }
 

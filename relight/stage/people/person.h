@@ -10,6 +10,7 @@ typedef struct {
     double melanin, blood, curl;
     double ruggedness; /* 0 for a fine jaw, brow and neck, 1 for heavy ones */
     lm_hair_style hair;
+    lm_hair_colour hair_shade;
     lm_vec3 hair_colour; /* linear RGB, as all colours here */
     double grey_share;   /* of strands that have lost their pigment */
 } lm_person;
