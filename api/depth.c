@@ -1,5 +1,5 @@
 /* A depth map's mesh, a cloud's outliers and a photograph's albedo, in memory. */
-#include "api/images.h"
+#include "api/depth.h"
 #include "formats/mesh_write.h"
 #include "relight/scene/meshing.h"
 #include "relight/scene/retinex.h"
@@ -29,7 +29,7 @@ lightmill_status lightmill_filter_outliers(const float *points, size_t count, in
         outliers(points, count, neighbours, deviations, threads, kept, lm_api_error()));
 }
 
-static lm_status take_depth(const lightmill_image *values, const lightmill_meshing *how,
+lm_status lm_api_take_depth(const lightmill_image *values, const lightmill_meshing *how,
                             lm_depth *depth, lm_error *err) {
     int measure;
     LM_TRY(lm_api_take_choice("depth_kind", LM_DEPTH_MEASURES, how->depth_kind, &measure, err));
@@ -59,7 +59,7 @@ static lm_status mesh(const lightmill_image *values, const lightmill_meshing *ho
         return LM_FAIL(err, LM_BAD_USAGE, "edge and max_depth are at least 0");
     LM_AUTO(lm_depth) depth = {0};
     LM_AUTO(lm_image) photo = {0};
-    LM_TRY(take_depth(values, how, &depth, err));
+    LM_TRY(lm_api_take_depth(values, how, &depth, err));
     if (how->image)
         LM_TRY(lm_api_take_copy(how->image, &photo, err));
     if (how->image && photo.channels != 3)

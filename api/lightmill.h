@@ -306,6 +306,33 @@ lightmill_status lightmill_filter_outliers(const float *points, size_t count, in
 lightmill_status lightmill_retinex(const lightmill_image *image, double threshold,
                                    const char *space, int threads, lightmill_image *albedo);
 
+/* A photograph as a scene. Give the intrinsics or the fov, as in lightmill_meshing. */
+typedef struct {
+    const lightmill_image *image;  /* linear RGB */
+    const lightmill_image *depth;  /* metres, with 0 or NaN in holes; of any size */
+    const lightmill_image *albedo; /* NULL to estimate it */
+    double intrinsics[4], fov;
+    int threads;
+} lightmill_photograph;
+
+/* The map that `lightmill lights --from-photo` writes. `set` holds its options as "key=value", such
+ * as "cells=64"; it ends with NULL, or is NULL. */
+lightmill_status lightmill_lights_from_photo(const lightmill_photograph *photograph,
+                                             const char *const *set, lightmill_image *map);
+
+/* What `lightmill insert` writes and reports. Free the three images. */
+typedef struct {
+    lightmill_image image, layer, shadow; /* the layer's colour is times its alpha */
+    int at[2];
+    double position[3], normal[3], size, hidden, pierced;
+} lightmill_inserted;
+
+/* `object` is a mesh's path or a solid's name. Both maps may be NULL. `set` is as above:
+ * "at=320,400", "size=0.5", "material=glossy". */
+lightmill_status lightmill_insert(const lightmill_photograph *photograph, const char *object,
+                                  const lightmill_image *lighting, const lightmill_image *panorama,
+                                  const char *const *set, lightmill_inserted *inserted);
+
 /* What `lightmill matte plate --json` reports. */
 typedef struct {
     double gain[3], shift[2], roll, zoom, noise, subject, shadow;

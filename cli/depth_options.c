@@ -6,14 +6,9 @@
 #include "formats/exif.h"
 #include "formats/intrinsics.h"
 
-/* Networks round sides to a multiple of up to 32 pixels. */
-static bool is_same_shape(lm_size a, lm_size b) {
-    return fabs(log((double)a.width * b.height / ((double)a.height * b.width))) < 0.09;
-}
-
 static lm_status check_shape(const char *path, lm_size size, const char *other, lm_size wanted,
                              lm_error *err) {
-    if (is_same_shape(size, wanted))
+    if (lm_depth_is_same_shape(size, wanted))
         return LM_OK;
     return LM_FAIL(
         err, LM_BAD_DATA,

@@ -8,6 +8,7 @@ mi.set_variant("scalar_rgb")
 mi.set_log_level(mi.LogLevel.Error)
 Move = mi.ScalarTransform4f
 
+SOLID_GREY = 0.8
 FOV, PITCH, HEIGHT = 60, 30, 1.5
 # From a level frame, whose origin is on the floor under the camera.
 TO_CAMERA = Move().rotate([1, 0, 0], PITCH).translate([0, -HEIGHT, 0])

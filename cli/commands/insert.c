@@ -95,8 +95,9 @@ static lm_status run(const void *parsed, lm_error *err) {
     LM_AUTO(lm_panorama) light = {0};
     LM_TRY(lm_photo_inputs_read(&files, &args->depth, args->transfer, threads, err));
     if (map)
-        LM_TRY(lm_panorama_read(map, &(lm_panorama_options){2048, args->allow_ldr, threads}, &light,
-                                err));
+        LM_TRY(lm_panorama_read(
+            map, &(lm_panorama_options){LM_INSERT_MAP_WIDTH, args->allow_ldr, threads}, &light,
+            err));
     lm_insert_inputs inputs = {&files.photo.image,
                                &files.depth,
                                args->object,

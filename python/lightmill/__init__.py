@@ -8,6 +8,7 @@ from .ensembles import matte_ensemble
 from .errors import DataError, Error, ResourceError, UsageError
 from .fields import Batch, Field, Sample
 from .images import convert, crop, read_image, write_image
+from .inserting import Inserted, insert, lights_from_photo
 from .mosaics import Light, Lighting, Mosaic, Placing, lights
 from .plates import PlateMatte, matte_plate
 from .policies import Policy, battery, compare_policies
@@ -27,6 +28,7 @@ __all__ = [
     "Error",
     "Field",
     "Figure",
+    "Inserted",
     "Light",
     "Lighting",
     "MatteErrors",
@@ -51,7 +53,9 @@ __all__ = [
     "convert",
     "crop",
     "filter_outliers",
+    "insert",
     "lights",
+    "lights_from_photo",
     "matte_ensemble",
     "matte_layers",
     "matte_plate",

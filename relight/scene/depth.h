@@ -41,6 +41,11 @@ typedef struct {
 lm_status lm_depth_calibrate(lm_depth *depth, const lm_depth_units *units,
                              lm_error *err) LM_CHECKED;
 
+/* Whether two sizes can be of one view. Networks round sides to a multiple of up to 32 pixels. */
+static inline bool lm_depth_is_same_shape(lm_size a, lm_size b) {
+    return fabs(log((double)a.width * b.height / ((double)a.height * b.width))) < 0.09;
+}
+
 /* The same pinhole, for a picture of another size. */
 lm_camera lm_depth_camera_resized(lm_camera camera, lm_size size);
 /* Changes the size of the map and its camera. Planes stay flat, and edges and holes stay sharp. */

@@ -31,22 +31,34 @@ double lm_footing_default_size(const lm_setting *setting, double x, double y) {
            LM_MAX(camera->size.width / camera->fx, camera->size.height / camera->fy) / 5;
 }
 
-/* The share of a level disc's points that the camera sees, measured and with nothing on them. */
+/* The pixel that shows a point's direction; false if none does. */
+static bool locate(const lm_depth *depth, lm_vec3 point, int *u, int *v) {
+    double x, y;
+    if (!lm_camera_project(&depth->camera, point, &x, &y))
+        return false;
+    *u = LM_MIN((int)x, depth->metres.width - 1);
+    *v = LM_MIN((int)y, depth->metres.height - 1);
+    return true;
+}
+
+/* The share of a level disc that is measured, in view and bare, with the room above it in view too.
+ */
 static double free_share(const lm_setting *setting, const lm_footing *level, double radius) {
     const lm_depth *depth = &setting->depth;
     const int count = 64;
     lm_mat3 frame = lm_level_frame(level->normal);
     int clear = 0;
     for (int i = 0; i < count; i++) {
-        double reach = radius * sqrt((i + 0.5) / count), x, y;
+        double reach = radius * sqrt((i + 0.5) / count);
         lm_vec3 offset = {reach * cos(2.4 * i), 0, reach * sin(2.4 * i)};
-        if (!lm_camera_project(&depth->camera,
-                               lm_vec3_add(level->point, lm_mat3_apply(&frame, offset)), &x, &y))
-            continue;
-        int u = LM_MIN((int)x, depth->metres.width - 1),
-            v = LM_MIN((int)y, depth->metres.height - 1);
-        clear += setting->trusted[(size_t)v * depth->metres.width + u] &&
-                 fabs(height_over(level, lm_depth_point(depth, u, v))) < 0.07 * radius;
+        lm_vec3 ground = lm_vec3_add(level->point, lm_mat3_apply(&frame, offset));
+        lm_vec3 above = lm_vec3_add(ground, lm_vec3_scale(level->normal, radius * (1 + i % 4) / 2));
+        int u, v;
+        bool bare = locate(depth, ground, &u, &v) &&
+                    setting->trusted[(size_t)v * depth->metres.width + u] &&
+                    fabs(height_over(level, lm_depth_point(depth, u, v))) < 0.07 * radius;
+        clear +=
+            bare && locate(depth, above, &u, &v) && *lm_image_at(&depth->metres, u, v) > -above.z;
     }
     return (double)clear / count;
 }

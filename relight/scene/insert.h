@@ -10,6 +10,8 @@
 
 /* 8192x4096, which takes 4 GB. */
 #define LM_INSERT_MOST_PIXELS (1 << 25)
+/* A wider map is reduced to this. */
+#define LM_INSERT_MAP_WIDTH 2048
 
 typedef struct {
     lm_setting_options setting;

@@ -8,7 +8,7 @@
 
 enum { SMALLEST_SIDE = 16, UP_GRID = 48 };
 
-static const float PALEST = 0.85f;
+static const float DARKEST = 0.005f, PALEST = 0.85f;
 static const double PALE_PERCENTILE = 95;
 
 void lm_setting_free(lm_setting *setting) {
@@ -70,9 +70,14 @@ static lm_status estimate_albedo(lm_setting *setting, const lm_setting_options *
         exposed.pixels[i] = LM_MIN(exposed.pixels[i] * LM_PAPER / (pale * setting->tint[i % 3]), 1);
     lm_retinex_request request = {options->threshold, .threads = options->threads};
     LM_TRY(lm_retinex(&exposed, &request, &setting->albedo, err));
-    float *albedo = setting->albedo.pixels;
-    for (size_t i = 0; i < lm_image_values(&exposed); i++)
-        albedo[i] = LM_CLAMP(albedo[i], 0.005f, PALEST);
+    /* The light is taken to be of one colour, so only brightness can be shading. */
+    for (size_t i = 0; i < lm_image_values(&exposed); i += 3) {
+        float *albedo = setting->albedo.pixels + i;
+        float change =
+            LM_MAX(lm_luminance(albedo), DARKEST) / (lm_luminance(exposed.pixels + i) + DARKEST);
+        for (int c = 0; c < 3; c++)
+            albedo[c] = LM_MIN((exposed.pixels[i + c] + DARKEST) * change, PALEST);
+    }
     return LM_OK;
 }
 
@@ -123,6 +128,11 @@ lm_status lm_setting_create(const lm_image *photo, const lm_depth *depth, const 
         return LM_FAIL(err, LM_BAD_DATA,
                        "a photograph of %dx%d pixels is too small or too narrow to show a scene",
                        photo->width, photo->height);
+    if (!lm_depth_is_same_shape(depth->camera.size, size) ||
+        (albedo && !lm_depth_is_same_shape((lm_size){albedo->width, albedo->height}, size)))
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "the depth or the albedo has another shape than the photograph; turn, crop "
+                       "or stretch it to match");
     LM_TRY(take_colours("photograph", photo, size, &setting->photo, err));
     setting->true_albedo = albedo != NULL;
     LM_TRY(albedo ? take_colours("albedo", albedo, size, &setting->albedo, err)
