@@ -3,6 +3,7 @@
  * All of it is done on nearness, the reciprocal of depth, in which a plane is linear. */
 #include "relight/scene/depth_fill.h"
 
+#include "core/percentile.h"
 #include "core/resize.h"
 
 enum { REACH = 12, ROUNDS = 3, SMOOTHINGS = 40 };
@@ -103,6 +104,20 @@ static lm_status make_offers(filling *f, lm_error *err) {
     return LM_OK;
 }
 
+/* It is exposed first, so that a float file's units do not matter. */
+static lm_status make_guide(const lm_image *photo, lm_size size, lm_image *guide, lm_error *err) {
+    LM_TRY(lm_resize(photo, size, guide, err));
+    const size_t count = lm_image_values(guide);
+    for (size_t i = 0; i < count; i++)
+        guide->pixels[i] = fmaxf(guide->pixels[i], 0);
+    LM_AUTO(lm_image) scratch = {0};
+    LM_TRY(lm_image_copy(guide, &scratch, err));
+    const float white = lm_percentile(scratch.pixels, count, 95) / 0.8f;
+    for (size_t i = 0; i < count; i++)
+        guide->pixels[i] = sqrtf(fminf(guide->pixels[i] / white, 4));
+    return LM_OK;
+}
+
 static float contrast(const lm_image *guide, size_t a, size_t b) {
     float sum = 0;
     for (int c = 0; c < guide->channels; c++)
@@ -192,9 +207,7 @@ lm_status lm_depth_fill(lm_depth *depth, const lm_image *photo, lm_error *err) {
     if (!f.offers)
         return LM_FAIL_MEMORY(err);
     if (photo)
-        LM_TRY(lm_resize(photo, depth->camera.size, &f.guide, err));
-    for (size_t i = 0; i < lm_image_values(&f.guide); i++)
-        f.guide.pixels[i] = sqrtf(LM_CLAMP(f.guide.pixels[i], 0, 4));
+        LM_TRY(make_guide(photo, depth->camera.size, &f.guide, err));
     LM_TRY(make_offers(&f, err));
     if (!f.planes)
         return LM_FAIL(err, LM_BAD_DATA, "the depth has no reading to fill its holes from");

@@ -51,7 +51,9 @@ static bool is_affected(const lm_layers *coarse, int x, int y) {
 /* A coarse render finds where the object matters. `reach` is 1 there and falls to 0 around it, so
  * that the effect has no rim; on the object's own pixels it is 1. */
 static lm_status survey(lm_tracing tracing, lm_window outline, lm_image *reach, lm_error *err) {
-    const lm_size size = tracing.viewpoint.camera.size, small = lm_size_within(size, SURVEY_SIDE);
+    const lm_size size = tracing.viewpoint.camera.size;
+    const lm_size small = lm_size_within(
+        size, LM_CLAMP(LM_MAX(size.width, size.height) / 5, SURVEY_SIDE / 2, SURVEY_SIDE));
     tracing.viewpoint.camera = lm_depth_camera_resized(tracing.viewpoint.camera, small);
     tracing.samples = SURVEY_SAMPLES;
     tracing.progress = NULL;
