@@ -1,6 +1,5 @@
 """`lights --from-photo` and `insert`, against scenes that Mitsuba renders."""
 
-import lightmill as lm
 import numpy as np
 import pytest
 import rooms
@@ -8,11 +7,13 @@ from PIL import Image
 from scipy import ndimage
 from support import DATA, lightmill, needs_data, read_pfm, report, write_pfm
 
+import lightmill as lm
+
 TOWARDS = rooms.direction(-110, 45)
 SKY = rooms.sky(TOWARDS)
 # A ball on the floor at this pixel is partly behind the marble.
 AT, RADIUS, COLOUR = (90, 65), 0.2, (0.8, 0.5, 0.1)
-BALL = {"object": "sphere", "at": AT, "size": 2 * RADIUS, "fov": rooms.FOV}
+BALL = {"object": "sphere", "at": AT, "size": 2 * RADIUS, "fov": rooms.FOV, "grain": 0}
 
 
 @pytest.fixture(scope="module")
@@ -58,11 +59,14 @@ def test_the_main_lights_cell_is_found_and_the_scene_renders_again(room, files, 
 
 
 @pytest.mark.parametrize("cells", [16, 64])
-def test_fewer_cells_find_it_too(files, cells):
-    found = report("lights", "--from-photo", *files[0], *files[1], "--cells", cells)
-    offs = sorted(degrees_off(cell["direction"]) for cell in found["cells"])
-    assert len(offs) == cells
-    assert degrees_off(main_direction(found)) <= offs[0] + 5
+def test_fewer_cells_find_it_too(files, cells, tmp_path):
+    words = ["--cells", cells, "-o", tmp_path / "map.pfm"]
+    found = report("lights", "--from-photo", *files[0], *files[1], *words)
+    assert len(found["cells"]) == cells
+    # The light may straddle cells: the brightest holds a part of it.
+    estimate = read_pfm(tmp_path / "map.pfm")[..., 1]
+    assert estimate[SKY[..., 1] > 1].max() == estimate.max()
+    assert degrees_off(found["lights"][0]["direction"]) < 25
 
 
 def test_shadows_show_the_light_without_a_true_albedo(files):

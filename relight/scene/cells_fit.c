@@ -10,7 +10,7 @@ enum { ROUNDS = 6, KIN = 48, LUMINANCE = -1 };
 
 /* The penalty for each unit of squared misfit, with a true albedo and with an estimate; and how
  * much more a contrast counts than a level. */
-static const double DOUBT_TRUE = 5e-3, DOUBT_ESTIMATED = 2e-2, CONTRAST_WEIGHT = 4;
+static const double DOUBT_TRUE = 5e-3, DOUBT_ESTIMATED = 3e-3, CONTRAST_WEIGHT = 4;
 
 /* factor x (row . radiance) = wanted */
 typedef struct {

@@ -4,10 +4,6 @@
 
 enum { SIDE = 41, TRIALS = 200, CANDIDATES = 32 };
 
-static double height_over(const lm_footing *footing, lm_vec3 point) {
-    return lm_vec3_dot(lm_vec3_sub(point, footing->point), footing->normal);
-}
-
 /* Along the optical axis, to where a ray meets the plane; not above 0 if it never does. */
 static double depth_of_plane(const lm_footing *footing, lm_vec3 ray) {
     double slope = lm_vec3_dot(ray, footing->normal);
@@ -56,7 +52,7 @@ static double free_share(const lm_setting *setting, const lm_footing *level, dou
         int u, v;
         bool bare = locate(depth, ground, &u, &v) &&
                     setting->trusted[(size_t)v * depth->metres.width + u] &&
-                    fabs(height_over(level, lm_depth_point(depth, u, v))) < 0.07 * radius;
+                    fabs(lm_footing_height(level, lm_depth_point(depth, u, v))) < 0.07 * radius;
         clear +=
             bare && locate(depth, above, &u, &v) && *lm_image_at(&depth->metres, u, v) > -above.z;
     }
@@ -85,7 +81,7 @@ void lm_footing_choose(const lm_setting *setting, double radius, double *x, doub
 static void refine(const lm_vec3 *points, int count, lm_vec3 ray, lm_footing *footing) {
     double matrix[9] = {0}, plane[3] = {0};
     for (int i = 0; i < count; i++) {
-        if (fabs(height_over(footing, points[i])) > footing->tolerance)
+        if (fabs(lm_footing_height(footing, points[i])) > footing->tolerance)
             continue;
         const double inverse = -1 / points[i].z,
                      row[3] = {points[i].x * inverse, points[i].y * inverse, -1};
@@ -132,7 +128,7 @@ lm_footing lm_footing_find(const lm_setting *setting, double x, double y, double
             tried.normal = lm_vec3_scale(tried.normal, -1);
         double votes = 0;
         for (int i = 0; i < count; i++)
-            votes += fabs(height_over(&tried, points[i])) < footing.tolerance;
+            votes += fabs(lm_footing_height(&tried, points[i])) < footing.tolerance;
         /* At the foot of a wall, which fills more pixels, the floor is what is meant. */
         votes *= lm_vec3_dot(tried.normal, setting->up) > 0.95 ? 4 : 1;
         if (votes > best) {
@@ -145,7 +141,7 @@ lm_footing lm_footing_find(const lm_setting *setting, double x, double y, double
     /* A narrow or cluttered support says little about its slope. */
     int support = 0;
     for (int i = 0; i < count; i++)
-        support += fabs(height_over(&footing, points[i])) < footing.tolerance;
+        support += fabs(lm_footing_height(&footing, points[i])) < footing.tolerance;
     if (support < 0.3 * count && lm_vec3_dot(footing.normal, setting->up) > 0.85)
         footing.normal = setting->up;
     return footing;
@@ -157,7 +153,7 @@ void lm_footing_flatten(const lm_footing *footing, double radius, lm_setting *se
         for (int x = 0; x < depth->metres.width; x++) {
             lm_vec3 point = lm_depth_point(depth, x, y);
             double near = 2 - distance(point, footing->point) / radius;
-            double low = 2 - fabs(height_over(footing, point)) / footing->tolerance;
+            double low = 2 - fabs(lm_footing_height(footing, point)) / footing->tolerance;
             double plane = depth_of_plane(footing, lm_camera_ray(&depth->camera, x + 0.5, y + 0.5));
             float *z = lm_image_at(&depth->metres, x, y);
             if (near > 0 && low > 0 && fabs(plane - *z) < 0.1 * *z)
@@ -179,7 +175,7 @@ lm_status lm_footing_add_hidden(const lm_footing *footing, double radius, const 
             double plane = depth_of_plane(&under, ray), z = *lm_image_at(&depth->metres, x, y);
             bool kept = plane > z && distance(lm_vec3_scale(ray, plane), under.point) < radius;
             *lm_image_at(&hidden.metres, x, y) = kept ? (float)plane : 0;
-            if (!kept || height_over(footing, lm_vec3_scale(ray, z)) > footing->tolerance)
+            if (!kept || lm_footing_height(footing, lm_vec3_scale(ray, z)) > footing->tolerance)
                 continue;
             count++;
             for (int c = 0; c < 3; c++)

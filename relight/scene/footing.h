@@ -9,6 +9,10 @@ typedef struct {
     double tolerance; /* metres off the plane that are put down to the depth's errors */
 } lm_footing;
 
+static inline double lm_footing_height(const lm_footing *footing, lm_vec3 point) {
+    return lm_vec3_dot(lm_vec3_sub(point, footing->point), footing->normal);
+}
+
 /* A pixel of the setting with level, free room around it for a disc of `radius` metres, or if that
  * is 0 for an object of the default size. */
 void lm_footing_choose(const lm_setting *setting, double radius, double *x, double *y);

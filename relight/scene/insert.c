@@ -4,6 +4,7 @@
 #include "core/letters.h"
 #include "core/resize.h"
 #include "core/sphere.h"
+#include "relight/scene/insert_match.h"
 #include "relight/scene/inverse_lighting.h"
 
 static const double WHITEST = 0.8;
@@ -115,8 +116,7 @@ static void inspect(const work *w, const lm_progress *progress, lm_inserted *res
                 continue;
             covered++;
             hidden += real.z > met.position.z;
-            pierced += lm_vec3_dot(lm_vec3_sub(real, footing->point), footing->normal) >
-                           2 * footing->tolerance &&
+            pierced += lm_footing_height(footing, real) > 2 * footing->tolerance &&
                        is_enclosed(&w->object, real, footing->normal);
         }
     result->hidden = (double)hidden / LM_MAX(covered, 1);
@@ -218,5 +218,9 @@ lm_status lm_insert(const lm_insert_inputs *inputs, const lm_insert_options *opt
                           options->samples,
                           options->setting.threads,
                           .progress = inputs->progress};
-    return lm_effect_render(&w.setting, tracing, options->blur, &result->effect, err);
+    LM_TRY(lm_effect_render(&w.setting, tracing, options->blur, &result->effect, err));
+    lm_effect_add_grain(&result->effect, photo, options->grain);
+    if (!inputs->albedo)
+        lm_effect_tint_shadow(&result->effect, &w.setting, &result->footing);
+    return LM_OK;
 }

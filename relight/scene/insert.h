@@ -20,7 +20,7 @@ typedef struct {
     lm_object_options object;
     lm_coating material;
     double colour[3];
-    double yaw, exposure, blur;
+    double yaw, exposure, blur, grain;
     int samples;
 } lm_insert_options;
 
@@ -52,6 +52,9 @@ typedef struct {
         {LM_OPTION("blur", REAL, owner, insert.blur, "0.5",                                        \
                    "softens it as the lens would: a standard deviation in pixels"),                \
          .max = 15},                                                                               \
+        {LM_OPTION("grain", REAL, owner, insert.grain, "1",                                        \
+                   "scales the photograph's noise on it"),                                         \
+         .max = 10},                                                                               \
         {LM_OPTION("samples", INT, owner, insert.samples, "0",                                     \
                    "paths a pixel on it, and a quarter around it; 0 is 32 to 256, by how many "    \
                    "pixels it affects"),                                                           \

@@ -5,6 +5,46 @@
 #include "relight/scene/cells_fit.h"
 #include "relight/trace/differential.h"
 
+/* In real panoramas, the brightest sixteenth of the sphere typically gives the ground this share
+ * of its light. */
+static const double TYPICAL_SHARE = 0.6, MOST_POWER = 3;
+
+static double brightest_share(const lm_light_cells *cells, const double *levels, lm_vec3 up) {
+    double bright = 0, all = 1e-300;
+    for (int k = 0; k < cells->count; k++) {
+        int brighter = 0;
+        for (int j = 0; j < cells->count; j++)
+            brighter += levels[j] > levels[k];
+        double light = levels[k] * cells->areas[k] * LM_MAX(lm_vec3_dot(cells->centres[k], up), 0);
+        all += light;
+        bright += brighter < cells->count / 16 ? light : 0;
+    }
+    return bright / all;
+}
+
+/* Errors in the albedo and the depth flatten a fit, and shadows cast by it are too faint. So one
+ * that is flatter than real light is raised to a power, and scaled to light the scene as before. */
+static void restore_contrast(const lm_transport *t, double (*radiance)[3]) {
+    const int n = t->cells->count;
+    double fitted[LM_MOST_CELLS], levels[LM_MOST_CELLS], before = 0, after = 1e-300;
+    for (int k = 0; k < n; k++)
+        levels[k] = fitted[k] = lm_lights_luminance(radiance[k]);
+    for (int tenths = 11; tenths <= 10 * MOST_POWER &&
+                          brightest_share(t->cells, levels, t->setting->up) < TYPICAL_SHARE;
+         tenths++)
+        for (int k = 0; k < n; k++)
+            levels[k] = pow(fitted[k], tenths / 10.0);
+    for (int i = 0; i < t->count; i++)
+        for (int k = 0; k < n; k++) {
+            double weight = lm_luminance(t->sites[i].albedo) * t->direct[(size_t)i * n + k];
+            before += weight * fitted[k];
+            after += weight * levels[k];
+        }
+    for (int k = 0; k < n; k++)
+        for (int c = 0; c < 3; c++)
+            radiance[k][c] = levels[k] * before / after * t->setting->tint[c];
+}
+
 static double measure_fit(const lm_transport *t, const double (*radiance)[3]) {
     const int n = t->cells->count;
     double squares = 0, peak = 1e-30;
@@ -28,6 +68,8 @@ lm_status lm_photo_lighting_estimate(const lm_setting *setting, const lm_scene *
     transport = {setting, scene, &lighting->cells, lm_cpu_threads(options->threads)};
     LM_TRY(lm_transport_trace(&transport, err));
     LM_TRY(lm_cells_fit(&transport, options->smoothness, lighting->radiance, err));
+    if (!setting->true_albedo)
+        restore_contrast(&transport, lighting->radiance);
     lighting->psnr = measure_fit(&transport, lighting->radiance);
     lighting->pixels = transport.count;
     lighting->up = setting->up;
