@@ -129,8 +129,8 @@ def insert(
 ) -> Inserted:
     """A mesh file or a built-in solid put into a photograph, as `lightmill insert` does it.
 
-    The photograph is given as to `lights_from_photo`, whose map may be passed as `lighting`. `at` is
-    a column and a row, and `size` is metres. `settings` are the command's other options, such as
+    The photograph is given as to `lights_from_photo`, whose map may be passed as `lighting`. `at`
+    is a column and a row, and `size` is metres. `settings` are the command's other options, such as
     `turn`, `colour` and `samples`.
     """
     settings["material"] = material

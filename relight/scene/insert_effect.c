@@ -4,7 +4,7 @@
 #include "core/resize.h"
 
 enum { SURVEY_SIDE = 64, SURVEY_SAMPLES = 192, BOUNCES = 6, FILTER_PASSES = 4, MOST_BLUR = 30 };
-enum { PATH_BUDGET = 2500000, FEWEST_SAMPLES = 32, MOST_SAMPLES = 256 };
+enum { PATH_BUDGET = 4000000, FEWEST_SAMPLES = 32, MOST_SAMPLES = 256 };
 
 /* A change of light by less than this share is under one 8-bit code, even on white. */
 static const float UNSEEN = 0.008f;

@@ -98,7 +98,7 @@ static void measure_hue(const lm_setting *setting, const lm_footing *footing, do
                 sums[c] += fall * (a[c] - b[c] - fall);
         }
     for (int c = 0; c < 3; c++)
-        slopes[c] = LM_CLAMP(sums[c] / squares, -0.25, 0.25);
+        slopes[c] = LM_CLAMP(sums[c] / squares, -0.15, 0.15);
 }
 
 void lm_effect_tint_shadow(lm_effect *effect, const lm_setting *setting,

@@ -5,6 +5,8 @@
 #include "relight/scene/cells_fit.h"
 #include "relight/trace/differential.h"
 
+enum { RENDER_SAMPLES = 64 };
+
 /* In real panoramas, the brightest sixteenth of the sphere typically gives the ground this share
  * of its light. */
 static const double TYPICAL_SHARE = 0.6, MOST_POWER = 3;
@@ -22,11 +24,27 @@ static double brightest_share(const lm_light_cells *cells, const double *levels,
     return bright / all;
 }
 
+/* The factor that lights pale things as the photograph shows them, their albedo being the surest.
+ * Lamps and highlights are no part of that. */
+static double match_pale_things(const lm_transport *t, const double *levels) {
+    const int n = t->cells->count;
+    double wanted = 0, got = 1e-300;
+    for (int i = 0; i < t->count; i++) {
+        const lm_site *at = &t->sites[i];
+        const double albedo = lm_luminance(at->albedo), weight = pow(albedo, 3);
+        const double seen = LM_MIN(lm_luminance(at->seen), 2 * t->setting->pale);
+        wanted += weight * LM_MAX(seen - albedo * lm_luminance(at->bounced), 0.1 * seen);
+        for (int k = 0; k < n; k++)
+            got += weight * albedo * t->direct[(size_t)i * n + k] * levels[k];
+    }
+    return wanted / got;
+}
+
 /* Errors in the albedo and the depth flatten a fit, and shadows cast by it are too faint. So one
- * that is flatter than real light is raised to a power, and scaled to light the scene as before. */
+ * that is flatter than real light is raised to a power. */
 static void restore_contrast(const lm_transport *t, double (*radiance)[3]) {
     const int n = t->cells->count;
-    double fitted[LM_MOST_CELLS], levels[LM_MOST_CELLS], before = 0, after = 1e-300;
+    double fitted[LM_MOST_CELLS], levels[LM_MOST_CELLS];
     for (int k = 0; k < n; k++)
         levels[k] = fitted[k] = lm_lights_luminance(radiance[k]);
     for (int tenths = 11; tenths <= 10 * MOST_POWER &&
@@ -34,15 +52,10 @@ static void restore_contrast(const lm_transport *t, double (*radiance)[3]) {
          tenths++)
         for (int k = 0; k < n; k++)
             levels[k] = pow(fitted[k], tenths / 10.0);
-    for (int i = 0; i < t->count; i++)
-        for (int k = 0; k < n; k++) {
-            double weight = lm_luminance(t->sites[i].albedo) * t->direct[(size_t)i * n + k];
-            before += weight * fitted[k];
-            after += weight * levels[k];
-        }
+    const double scale = match_pale_things(t, levels);
     for (int k = 0; k < n; k++)
         for (int c = 0; c < 3; c++)
-            radiance[k][c] = levels[k] * before / after * t->setting->tint[c];
+            radiance[k][c] = scale * levels[k] * t->setting->tint[c];
 }
 
 static double measure_fit(const lm_transport *t, const double (*radiance)[3]) {
@@ -86,9 +99,9 @@ static lm_status render_again(const lm_setting *setting, const lm_scene *scene, 
     LM_AUTO(lm_environment) environment = {0};
     LM_AUTO(lm_layers) layers = {0};
     LM_TRY(lm_environment_create(map, lm_mat3_diagonal(1, 1, 1), &environment, err));
-    lm_tracing tracing = {scene,        NULL,
-                          &environment, lm_setting_viewpoint(setting, setting->depth.camera.size),
-                          128,          threads};
+    lm_tracing tracing = {scene,          NULL,
+                          &environment,   lm_setting_viewpoint(setting, setting->depth.camera.size),
+                          RENDER_SAMPLES, threads};
     LM_TRY(lm_render_layers(&tracing, &layers, err));
     LM_TRY(lm_image_copy(&setting->photo, render, err));
     for (size_t i = 0; i < lm_image_values(render); i++) {

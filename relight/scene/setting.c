@@ -59,7 +59,7 @@ static lm_status estimate_albedo(lm_setting *setting, const lm_setting_options *
     LM_AUTO_FREE float *scratch = lm_alloc(lm_image_area(&setting->photo), sizeof *scratch);
     if (!scratch)
         return LM_FAIL_MEMORY(err);
-    float pale = pale_level(&setting->photo, scratch);
+    const float pale = setting->pale = pale_level(&setting->photo, scratch);
     if (!(pale > 0))
         return LM_FAIL(err, LM_BAD_DATA, "the photograph is black, and so shows no light");
     find_tint(setting, pale);

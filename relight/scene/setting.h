@@ -46,6 +46,7 @@ typedef struct {
     uint8_t *trusted;       /* a byte a pixel: 1 where the depth was measured, clear of any edge */
     bool true_albedo;       /* given, not estimated */
     float tint[3];          /* with an estimated albedo: the light's colour, at a luminance of 1 */
+    float pale;             /* with one: the photograph's luminance that is taken for LM_PAPER */
     lm_vec3 up;             /* the normal of floors and tables, or with none the camera's +Y */
 } lm_setting;
 
