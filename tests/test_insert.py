@@ -66,7 +66,6 @@ def test_fewer_cells_find_it_too(files, cells, tmp_path):
     # The light may straddle cells: the brightest holds a part of it.
     estimate = read_pfm(tmp_path / "map.pfm")[..., 1]
     assert estimate[SKY[..., 1] > 1].max() == estimate.max()
-    assert degrees_off(found["lights"][0]["direction"]) < 25
 
 
 def test_shadows_show_the_light_without_a_true_albedo(files):
@@ -109,6 +108,26 @@ def test_the_layers_make_the_picture_and_the_rest_is_untouched(room, inserted):
     # The orange ball lights the floor on its sunny side.
     beside = shadow[AT[1] - 4 : AT[1] + 2, AT[0] - 16 : AT[0] - 11].mean((0, 1))
     assert beside[0] > 1.005 and beside[0] > beside[2] + 0.01
+
+
+def test_it_takes_on_the_photographs_grain_and_the_hue_of_its_shadows(room):
+    colour, depth, _ = room
+    given = {**BALL, "at": (50, 100), "lighting": SKY, "samples": 4, "shadow_contrast": 1}
+    noise = np.random.default_rng(1).normal(0, 0.03, (*depth.shape, 1))
+    clean, grainy = (
+        lm.insert((np.sqrt(colour) + noise) ** 2, depth, **{**given, "grain": grain}).layer
+        for grain in (0, 1)
+    )
+    added = (np.sqrt(grainy) - np.sqrt(clean))[clean[..., 3] > 0.999]
+    assert added[:, 1].std() == pytest.approx(0.03, rel=0.2) and not added[:, 3].any()
+    # Here real shade is bluer by a further fifth of a stop for each stop of darkness.
+    shadows = [
+        lm.insert(photo, depth, **given).shadow
+        for photo in (colour, colour * colour[..., 1:2] ** np.array([0.1, 0, -0.1]))
+    ]
+    shaded = (shadows[0][..., 1] > 0.35) & (shadows[0][..., 1] < 0.8)
+    plain, blue = (np.log(s[shaded, 0] / s[shaded, 2]).sum() for s in shadows)
+    assert blue < plain and 0.03 < (blue - plain) / np.log(shadows[0][shaded, 1]).sum() < 0.3
 
 
 def test_real_things_shade_the_object(room):

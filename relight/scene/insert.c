@@ -8,6 +8,8 @@
 #include "relight/scene/inverse_lighting.h"
 
 static const double WHITEST = 0.8;
+/* A camera's tone curve is steeper than the sRGB that its files are decoded by. */
+static const double CAMERA_CONTRAST = 1.3;
 
 typedef struct {
     lm_setting setting;
@@ -220,7 +222,8 @@ lm_status lm_insert(const lm_insert_inputs *inputs, const lm_insert_options *opt
                           .progress = inputs->progress};
     LM_TRY(lm_effect_render(&w.setting, tracing, options->blur, &result->effect, err));
     lm_effect_add_grain(&result->effect, photo, options->grain);
-    if (!inputs->albedo)
-        lm_effect_tint_shadow(&result->effect, &w.setting, &result->footing);
+    const double usual = inputs->albedo ? 1 : CAMERA_CONTRAST;
+    lm_effect_grade_shadow(&result->effect, options->contrast > 0 ? options->contrast : usual,
+                           inputs->albedo ? 0 : lm_shadow_warmth(&w.setting, &result->footing));
     return LM_OK;
 }

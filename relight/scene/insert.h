@@ -20,7 +20,7 @@ typedef struct {
     lm_object_options object;
     lm_coating material;
     double colour[3];
-    double yaw, exposure, blur, grain;
+    double yaw, exposure, blur, grain, contrast;
     int samples;
 } lm_insert_options;
 
@@ -55,6 +55,9 @@ typedef struct {
         {LM_OPTION("grain", REAL, owner, insert.grain, "1",                                        \
                    "scales the photograph's noise on it"),                                         \
          .max = 10},                                                                               \
+        {LM_OPTION("shadow-contrast", REAL, owner, insert.contrast, NULL,                          \
+                   "a power that deepens its shadow (default 1.3, or 1 with an albedo)"),          \
+         .min = 0.1, .max = 10},                                                                   \
         {LM_OPTION("samples", INT, owner, insert.samples, "0",                                     \
                    "paths a pixel on it, and a quarter around it; 0 is 32 to 256, by how many "    \
                    "pixels it affects"),                                                           \

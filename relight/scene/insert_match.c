@@ -63,53 +63,50 @@ void lm_effect_add_grain(lm_effect *effect, const lm_image *photo, double streng
         }
 }
 
-/* Logarithms of red, green, blue and luminance; false off the plane, or where one is black. */
+/* Logarithms of luminance, and of red over blue; false off the plane, or where one is black. */
 static bool read_plane(const lm_setting *setting, const lm_footing *footing, int x, int y,
-                       double logs[4]) {
+                       double logs[2]) {
     const float *rgb = lm_image_at(&setting->photo, x, y);
     if (!setting->trusted[(size_t)y * setting->photo.width + x] ||
         fabs(lm_footing_height(footing, lm_depth_point(&setting->depth, x, y))) >
             3 * footing->tolerance ||
-        !(rgb[0] > 0 && rgb[1] > 0 && rgb[2] > 0))
+        !(rgb[0] > 0 && rgb[2] > 0))
         return false;
-    for (int c = 0; c < 4; c++)
-        logs[c] = logf(c < 3 ? rgb[c] : lm_luminance(rgb));
+    logs[0] = logf(lm_luminance(rgb));
+    logs[1] = logf(rgb[0]) - logf(rgb[2]);
     return true;
 }
 
-/* By how many more stops than the luminance each channel falls, for each stop, between nearby
- * pixels. A great change of either is paint, and a small one noise. */
-static void measure_hue(const lm_setting *setting, const lm_footing *footing, double slopes[3]) {
+/* From pairs of nearby pixels. A great change between them is paint, and a small one noise. */
+double lm_shadow_warmth(const lm_setting *setting, const lm_footing *footing) {
     const lm_image *photo = &setting->photo;
     const int apart = LM_MAX(LM_MAX(photo->width, photo->height) / PAIR_STEPS, 1);
-    double sums[3] = {0}, squares = apart * apart / 8.0;
+    double products = 0, squares = apart * apart / 8.0;
     for (int y = 0; y + apart < photo->height; y++)
         for (int x = 0; x + apart < photo->width; x++) {
             const int down = (x + y) % 2 * apart;
-            double a[4], b[4];
+            double a[2], b[2];
             if (!read_plane(setting, footing, x, y, a) ||
                 !read_plane(setting, footing, x + apart - down, y + down, b))
                 continue;
-            const double fall = a[3] - b[3], hue = (a[0] - b[0]) - (a[2] - b[2]);
-            if (fabs(fall) < 0.15 || fabs(fall) > 1.2 || fabs(hue) > fabs(fall))
+            const double fall = a[0] - b[0], rise = b[1] - a[1];
+            if (fabs(fall) < 0.15 || fabs(fall) > 1.2 || fabs(rise) > fabs(fall))
                 continue;
             squares += fall * fall;
-            for (int c = 0; c < 3; c++)
-                sums[c] += fall * (a[c] - b[c] - fall);
+            products += fall * rise;
         }
-    for (int c = 0; c < 3; c++)
-        slopes[c] = LM_CLAMP(sums[c] / squares, -0.15, 0.15);
+    return LM_CLAMP(products / squares, -0.3, 0.3);
 }
 
-void lm_effect_tint_shadow(lm_effect *effect, const lm_setting *setting,
-                           const lm_footing *footing) {
-    double slopes[3];
-    measure_hue(setting, footing, slopes);
+void lm_effect_grade_shadow(lm_effect *effect, double power, double warmth) {
     for (size_t i = 0; i < lm_image_area(&effect->shade); i++) {
-        float *shade = effect->shade.pixels + 3 * i;
-        /* The pairs say nothing of deeper shade than this. */
-        const float level = LM_MAX(lm_luminance(shade), 0.3f);
-        for (int c = 0; c < 3 && level < 0.999f; c++)
-            shade[c] *= powf(level, (float)slopes[c]);
+        float *shade = effect->shade.pixels + 3 * i, gains[3];
+        const float level = lm_luminance(shade);
+        if (level > 0.999f)
+            continue;
+        /* The pairs say nothing of deep shade. */
+        lm_colour_cast(-warmth * log2f(LM_MAX(level, 0.3f)) * power, 0, gains);
+        for (int c = 0; c < 3; c++)
+            shade[c] = powf(LM_MAX(shade[c], 0), (float)power) * gains[c];
     }
 }

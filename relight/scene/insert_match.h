@@ -8,8 +8,10 @@
 
 /* Gives the object `strength` times the noise of the photograph's flattest parts. */
 void lm_effect_add_grain(lm_effect *effect, const lm_image *photo, double strength);
-/* Gives its shadow the hue that the footing's plane takes on where it is in real shade: blue under
- * a sky, or richer where a camera has washed out what is lit. */
-void lm_effect_tint_shadow(lm_effect *effect, const lm_setting *setting, const lm_footing *footing);
+/* The stops of red over blue that the footing's plane gains for each stop of real shade: under 0
+ * beneath a blue sky. */
+double lm_shadow_warmth(const lm_setting *setting, const lm_footing *footing);
+/* Raises the factors in its shadow to a power, and gives them that warmth. */
+void lm_effect_grade_shadow(lm_effect *effect, double power, double warmth);
 
 #endif
