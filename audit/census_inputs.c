@@ -4,6 +4,7 @@
 
 #include "audit/census.h"
 #include "audit/tree.h"
+#include "core/letters.h"
 #include "splits/fingerprint_file.h"
 #include "splits/scenes_find.h"
 
@@ -47,6 +48,7 @@ static void charge(court *c, int source, lm_fault fault, int rank, const char *d
 
 #define CHARGE(c, source, fault, rank, ...)                                                        \
     do {                                                                                           \
+        LM_C_LOCALE;                                                                               \
         char detail[512];                                                                          \
         snprintf(detail, sizeof detail, __VA_ARGS__);                                              \
         charge(c, source, fault, rank, detail);                                                    \

@@ -34,9 +34,7 @@ void lm_maps_close_tables(lm_map_set *set) {
 
 static lm_status open_h5(const char *path, lm_h5 *file, lm_error *err) {
     /* HDF5 would wait for ever on a named pipe. */
-    int descriptor;
-    LM_TRY(lm_file_open(path, &descriptor, &(int64_t){0}, err));
-    close(descriptor);
+    LM_TRY(lm_file_check(path, err));
     LM_AUTO(lm_h5) access = 0;
     LM_TRY(lm_h5_access(&access, err));
     LM_H5_TRY(*file = H5Fopen(path, H5F_ACC_RDONLY, access), err);

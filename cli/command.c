@@ -85,8 +85,11 @@ static lm_status refuse(const lm_option *options, int code, char *word, lm_error
         return LM_FAIL(err, LM_BAD_USAGE, "%s takes no value", word);
     if (optopt || !options->name)
         return LM_FAIL(err, LM_BAD_USAGE, "there is no option -%c", optopt ? optopt : '-');
-    return LM_FAIL(err, LM_BAD_USAGE, "there is no option %s; the nearest is --%s", word,
-                   lm_options_nearest(options, word + strspn(word, "-")));
+    const char *nearest = lm_options_nearest(options, word + strspn(word, "-"));
+    if (lm_options_find(options, nearest)->positional)
+        return LM_FAIL(err, LM_BAD_USAGE,
+                       "there is no option %s; give the %s with no name before it", word, nearest);
+    return LM_FAIL(err, LM_BAD_USAGE, "there is no option %s; the nearest is --%s", word, nearest);
 }
 
 lm_status lm_command_parse(const lm_command *command, int count, char **words, void *arguments,

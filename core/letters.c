@@ -33,11 +33,14 @@ bool lm_wildcard_fits_any_case(const char *pattern, const char *text) {
     return fnmatch(pattern, text, FNM_CASEFOLD) == 0;
 }
 
+bool lm_letters_are_ascii(const char *text) {
+    while (*text && (uint8_t)*text < 0x80)
+        text++;
+    return !*text;
+}
+
 void lm_letters_compose(char *text) {
-    const char *at = text;
-    while (*at && (uint8_t)*at < 0x80)
-        at++;
-    char *composed = *at ? (char *)utf8proc_NFC((const uint8_t *)text) : NULL;
+    char *composed = lm_letters_are_ascii(text) ? NULL : (char *)utf8proc_NFC((uint8_t *)text);
     if (composed && strlen(composed) <= strlen(text))
         memcpy(text, composed, strlen(composed) + 1);
     free(composed);

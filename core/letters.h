@@ -27,6 +27,7 @@ static inline int lm_case_order(const char *a, const char *b) {
 bool lm_wildcard_fits(const char *pattern, const char *text);
 bool lm_wildcard_fits_any_case(const char *pattern, const char *text);
 
+bool lm_letters_are_ascii(const char *text);
 /* Both change UTF-8 in place, never lengthen it, and leave other bytes as they are. The first joins
  * accents to their letters, which macOS saves apart. */
 void lm_letters_compose(char *text);

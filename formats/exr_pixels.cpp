@@ -17,6 +17,7 @@
 #include <cstring>
 #include <exception>
 #include <map>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -55,12 +56,11 @@ class MemoryStream : public Imf::IStream {
             value = value << 8 | bytes[size];
         return value;
     }
-    /* False if the text was empty. */
-    bool skip_text() {
-        uint64_t start = position;
+    const char *text() {
+        const uint8_t *start = skip(0);
         while (*skip(1)) {
         }
-        return position > start + 1;
+        return reinterpret_cast<const char *>(start);
     }
 
   private:
@@ -68,16 +68,29 @@ class MemoryStream : public Imf::IStream {
     uint64_t position = 0;
 };
 
+/* Of most types OpenEXR reads what the type needs, whatever the size says. The rest of a larger one
+ * would be taken for further attributes, which nothing has checked. */
+void skip_attribute(MemoryStream &stream, int version) {
+    const char *type = stream.text();
+    uint64_t size = stream.number(4), start = stream.tellg();
+    stream.skip(size);
+    if (!Imf::Attribute::knownType(type))
+        return;
+    stream.seekg(start);
+    std::unique_ptr<Imf::Attribute> attribute(Imf::Attribute::newAttribute(type));
+    attribute->readValueFrom(stream, static_cast<int>(size), version);
+    if (stream.tellg() != start + size)
+        throw std::runtime_error("an attribute has the wrong size");
+}
+
 /* OpenEXR allocates whatever size an attribute claims, so the claims are checked first. Returns
  * where the last chunk of pixels starts. */
 uint64_t check_structure(MemoryStream stream) {
     stream.skip(4);
-    bool multipart = Imf::isMultiPart(static_cast<int>(stream.number(4)));
+    int version = static_cast<int>(stream.number(4));
     for (bool more = true; more;) {
-        for (more = false; stream.skip_text(); more = multipart) {
-            stream.skip_text();
-            stream.skip(stream.number(4));
-        }
+        for (more = false; *stream.text(); more = Imf::isMultiPart(version))
+            skip_attribute(stream, version);
     }
     uint64_t first = UINT64_MAX, last = 0;
     while (stream.tellg() < first) {
@@ -305,6 +318,7 @@ lm_status read_file(const lm_bytes *file, const lm_read_options *options, lm_ima
 lm_status lm_exr_read_pixels(const lm_bytes *file, const lm_read_options *options, lm_image *image,
                              lm_exr_tags *tags, lm_error *err) {
     [[maybe_unused]] static const bool limited = [] {
+        Imf::staticInitialize();
         Imf::Header::setMaxImageSize(LM_IMAGE_MAX_SIDE, LM_IMAGE_MAX_SIDE);
         Imf::Header::setMaxTileSize(LM_IMAGE_MAX_SIDE, LM_IMAGE_MAX_SIDE);
         return true;

@@ -38,6 +38,13 @@ lm_status lm_file_open(const char *path, int *descriptor, int64_t *size, lm_erro
     return LM_OK;
 }
 
+lm_status lm_file_check(const char *path, lm_error *err) {
+    int descriptor;
+    LM_TRY(lm_file_open(path, &descriptor, &(int64_t){0}, err));
+    close(descriptor);
+    return LM_OK;
+}
+
 lm_status lm_file_read_at(int descriptor, const char *path, void *out, size_t size, int64_t offset,
                           lm_error *err) {
     for (size_t done = 0; done < size;) {
@@ -252,6 +259,15 @@ lm_status lm_path_check_output(const char *path, const char *const *others, int 
                 err, LM_BAD_USAGE,
                 "%s is named twice, and would be overwritten; give each output a new name", path);
     return LM_OK;
+}
+
+bool lm_path_stays_inside(const char *path) {
+    if (!*path || *path == '/')
+        return false;
+    for (const char *dots = path; (dots = strstr(dots, "..")); dots++)
+        if ((dots == path || dots[-1] == '/') && (!dots[2] || dots[2] == '/'))
+            return false;
+    return true;
 }
 
 const char *lm_path_name(const char *path) {

@@ -18,6 +18,8 @@ void lm_bytes_free(lm_bytes *bytes);
 
 /* Opens a regular file to read. Anything else, such as a named pipe, is refused without waiting. */
 lm_status lm_file_open(const char *path, int *descriptor, int64_t *size, lm_error *err) LM_CHECKED;
+/* Refuses the same, for a library that opens the file itself. */
+lm_status lm_file_check(const char *path, lm_error *err) LM_CHECKED;
 /* Reads exactly `size` bytes. */
 lm_status lm_file_read_at(int descriptor, const char *path, void *out, size_t size, int64_t offset,
                           lm_error *err) LM_CHECKED;
@@ -57,6 +59,8 @@ bool lm_path_is_folder(const char *path);
 /* Refuses, as bad usage, an output that is one of the other files, any of which may be NULL. */
 lm_status lm_path_check_output(const char *path, const char *const *others, int count,
                                lm_error *err) LM_CHECKED;
+/* Whether a manifest's path, by its text, names something below the manifest's folder. */
+bool lm_path_stays_inside(const char *path);
 /* What follows the last slash. */
 const char *lm_path_name(const char *path);
 /* What precedes it, or ".", to free(); or NULL. */

@@ -6,11 +6,11 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/colour.h"
 #include "core/text.h"
 #include "formats/finder.h"
+#include "formats/mesh_files.h"
 #include "formats/picture.h"
 
 typedef struct {
@@ -187,9 +187,11 @@ static lm_status copy_geometry(const mesh_file *file, const struct aiMesh *mesh,
         memcpy(out->normals, mesh->mNormals, count * sizeof *out->normals);
     bool linear = is_gltf(file->path);
     for (size_t i = 0; i < count; i++) {
-        if (!isfinite(out->positions[i][0] + out->positions[i][1] + out->positions[i][2]))
-            return LM_FAIL(err, LM_BAD_DATA, "%s: a vertex is not a finite number; export it again",
-                           file->path);
+        const float *at = out->positions[i];
+        if (lm_mesh_check_vertex(at[0], at[1], at[2], err)) {
+            lm_error_prefix(err, "%s", file->path);
+            return LM_BAD_DATA;
+        }
         if (mesh->mTextureCoords[0])
             memcpy(out->uvs[i], &mesh->mTextureCoords[0][i], sizeof *out->uvs);
         if (mesh->mColors[0])
@@ -228,31 +230,29 @@ static lm_status read_surfaces(const mesh_file *file, const lm_mesh_options *opt
 lm_status lm_mesh_read(const char *path, const lm_mesh_options *options, lm_surface *surfaces,
                        int capacity, int *count, lm_error *err) {
     *count = 0;
-    /* For the usual errors about a file that is missing or is not a regular one. */
-    int descriptor;
-    int64_t size;
-    LM_TRY(lm_file_open(path, &descriptor, &size, err));
-    close(descriptor);
+    LM_TRY(lm_file_check(path, err));
     LM_AUTO_FREE char *folder = lm_path_folder(path);
     if (!folder)
         return LM_FAIL_MEMORY(err);
     struct aiPropertyStore *properties = aiCreatePropertyStore();
     if (options->crease > 0)
         aiSetImportPropertyFloat(properties, AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE, options->crease);
+    lm_mesh_files files = lm_mesh_files_start(err);
     const struct aiScene *scene = aiImportFileExWithProperties(
         path,
         aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_SortByPType |
             aiProcess_PreTransformVertices | aiProcess_GenSmoothNormals |
             aiProcess_JoinIdenticalVertices,
-        NULL, properties);
+        &files.io, properties);
     aiReleasePropertyStore(properties);
-    if (!scene)
+    if (!scene && !files.status)
         return LM_FAIL(err, LM_BAD_DATA,
                        "%s: not a mesh that can be read (%.200s); export it as "
                        "OBJ, GLB or PLY",
                        path, aiGetErrorString());
     mesh_file file = {path, folder, scene, options->flip};
-    lm_status status = read_surfaces(&file, options, surfaces, capacity, count, err);
+    lm_status status =
+        files.status ? files.status : read_surfaces(&file, options, surfaces, capacity, count, err);
     aiReleaseImport(scene);
     return status;
 }

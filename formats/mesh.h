@@ -3,9 +3,13 @@
 #ifndef LM_FORMATS_MESH_H
 #define LM_FORMATS_MESH_H
 
+#include <math.h>
 #include <stdbool.h>
 
 #include "core/image.h"
+
+/* Of a vertex along any axis. A ray tracer multiplies three coordinates, in floats. */
+#define LM_MESH_FARTHEST 1e12
 
 /* A diffuse base under a specular lobe. */
 typedef struct {
@@ -43,6 +47,15 @@ typedef struct {
  * fails. */
 lm_status lm_mesh_read(const char *path, const lm_mesh_options *options, lm_surface *surfaces,
                        int capacity, int *count, lm_error *err) LM_CHECKED;
+
+/* Refuses a vertex that is not finite, or is too far out. */
+static inline lm_status lm_mesh_check_vertex(double x, double y, double z, lm_error *err) {
+    if (fabs(x) <= LM_MESH_FARTHEST && fabs(y) <= LM_MESH_FARTHEST && fabs(z) <= LM_MESH_FARTHEST)
+        return LM_OK;
+    return LM_FAIL(err, LM_BAD_DATA,
+                   "a vertex is not finite, or lies beyond %g; scale the mesh, or export it again",
+                   LM_MESH_FARTHEST);
+}
 
 /* Where a file lies that a mesh in `folder` names, by a path from any system, whose backslashes it
  * turns. To free(); or NULL. */

@@ -1,4 +1,3 @@
-#include <math.h>
 #include <string.h>
 
 #include "core/random.h"
@@ -15,9 +14,7 @@ lm_status lm_reading_add_vertex(lm_mesh_reading *reading, const double position[
     if (at == LM_ORDERED_MAX_VERTICES)
         return LM_FAIL(err, LM_BAD_DATA, "it has more than %d vertices; use coarser meshes",
                        LM_ORDERED_MAX_VERTICES);
-    if (!(fabs(position[0]) + fabs(position[1]) + fabs(position[2]) < 1e12))
-        return LM_FAIL(err, LM_BAD_DATA,
-                       "a vertex is not finite, or is absurdly far; export it again");
+    LM_TRY(lm_mesh_check_vertex(position[0], position[1], position[2], err));
     if (at == reading->vertex_room)
         LM_TRY(lm_reserve(&s->positions, &reading->vertex_room, at + 1, sizeof *s->positions, err));
     for (int c = 0; c < 3; c++)

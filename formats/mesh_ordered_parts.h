@@ -18,6 +18,8 @@ typedef struct {
 /* Errors leave out the file's name. An OBJ's text is changed. */
 lm_status lm_obj_parse(lm_mesh_reading *reading, lm_bytes *bytes, lm_error *err) LM_CHECKED;
 lm_status lm_ply_parse(lm_mesh_reading *reading, lm_bytes *bytes, lm_error *err) LM_CHECKED;
+/* Whether a file of `size` bytes could hold what its start, which is changed, claims. */
+bool lm_ply_header_fits(char *start, int64_t size);
 
 /* `colour` is linear, or NULL. Unless every vertex has one, none keeps it. */
 lm_status lm_reading_add_vertex(lm_mesh_reading *reading, const double position[3],

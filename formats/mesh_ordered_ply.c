@@ -2,6 +2,7 @@
 
 #include "core/colour.h"
 #include "core/geometry.h"
+#include "core/letters.h"
 #include "formats/mesh_ordered_parts.h"
 
 enum { MOST_ELEMENTS = 16, MOST_PROPERTIES = 64 };
@@ -62,7 +63,7 @@ static bool add_property(element *e, const char *const *words) {
 
 static bool read_header(ply *file, char *cursor) {
     static const char *const formats[] = {"", "ascii", "binary_little_endian", "binary_big_endian"};
-    if (strncmp(lm_text_take_line(&cursor), "ply", 3) != 0)
+    if (lm_case_order_n(lm_text_take_line(&cursor), "ply", 3) != 0)
         return false;
     while (*cursor) {
         const char *words[5];
@@ -91,6 +92,15 @@ static bool read_header(ply *file, char *cursor) {
                                                   (int)count};
     }
     return false;
+}
+
+bool lm_ply_header_fits(char *start, int64_t size) {
+    ply file = {0};
+    if (!read_header(&file, start))
+        return false;
+    for (const element *e = file.elements; e < file.elements + file.count; e++)
+        size -= (int64_t)e->count * LM_MAX(e->property_count, 1);
+    return size >= 0;
 }
 
 static inline bool read_value(ply *file, type kind, double *value) {

@@ -26,10 +26,6 @@ lm_pseudo_label *lm_pseudo_labels_find(const lm_pseudo_labels *labels, const cha
                    compare_names);
 }
 
-static bool stays_inside(const char *path) {
-    return *path != '/' && strncmp(path, "../", 3) != 0 && !strstr(path, "/../");
-}
-
 static bool unpack(json_t *entry, lm_pseudo_label *label) {
     const char *image_hash, *matte_hash;
     return json_unpack(entry, "{ss ss ss ss ss ss si si sF si}", "name", &label->name, "image",
@@ -38,8 +34,12 @@ static bool unpack(json_t *entry, lm_pseudo_label *label) {
                        "height", &label->size.height, "disagreement", &label->disagreement,
                        "members", &label->members) == 0 &&
            lm_hash_parse(image_hash, &label->image_hash) &&
-           lm_hash_parse(matte_hash, &label->matte_hash) && stays_inside(label->image) &&
-           stays_inside(label->matte) && stays_inside(label->map);
+           lm_hash_parse(matte_hash, &label->matte_hash);
+}
+
+static bool stays_inside(const lm_pseudo_label *label) {
+    return lm_path_stays_inside(label->name) && lm_path_stays_inside(label->image) &&
+           lm_path_stays_inside(label->matte) && lm_path_stays_inside(label->map);
 }
 
 lm_status lm_pseudo_labels_read(const char *folder, lm_pseudo_labels *labels, lm_error *err) {
@@ -65,6 +65,12 @@ lm_status lm_pseudo_labels_read(const char *folder, lm_pseudo_labels *labels, lm
         return LM_FAIL(err, LM_BAD_DATA,
                        "%s is not as `matte ensemble` writes it; restore it, or run that again",
                        path);
+    for (size_t i = 0; i < labels->count; i++)
+        if (!stays_inside(&labels->items[i]))
+            return LM_FAIL(err, LM_BAD_DATA,
+                           "%s: a file of photograph %zu lies outside its folder; restore it, or "
+                           "run `matte ensemble` again",
+                           path, i + 1);
     qsort(labels->items, labels->count, sizeof(lm_pseudo_label), compare_names);
     return lm_path_exists(table) ? lm_decisions_read(table, labels, err) : LM_OK;
 }

@@ -1,5 +1,7 @@
 /* From a light table's rows to the pictures in a camera's folder. */
 #include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
 
 #include "core/letters.h"
 #include "relight/folder_camera.h"
@@ -24,6 +26,15 @@ static int likeness(const char *path, const char *written) {
     return 1 + 3 * place + !lm_case_order(name, wanted) + !strcmp(name, wanted);
 }
 
+/* The same beyond ASCII, where `folded` is what lm_letters_fold makes of `written`. */
+static int folded_likeness(const char *path, const char *folded, const char *written) {
+    char own[PATH_MAX];
+    snprintf(own, sizeof own, "%s", path);
+    lm_letters_fold(own);
+    int score = likeness(own, folded);
+    return score ? 2 * score + !strcmp(lm_path_name(path), lm_path_name(written)) : 0;
+}
+
 lm_status lm_match_name(const lm_camera_files *camera, const char *written, const char **image,
                         lm_error *err) {
     LM_AUTO_FREE char *wanted = lm_format("%s", written);
@@ -31,16 +42,15 @@ lm_status lm_match_name(const lm_camera_files *camera, const char *written, cons
         return LM_FAIL_MEMORY(err);
     for (char *at = wanted; *at; at++)
         *at = *at == '\\' ? '/' : *at;
-    lm_letters_compose(wanted);
+    bool plain = lm_letters_are_ascii(wanted);
+    if (!plain)
+        lm_letters_fold(wanted);
     const char *rival = NULL;
     int best = 0;
     for (int i = 0; i < camera->listing.count; i++) {
         const char *path = camera->listing.paths[i];
-        LM_AUTO_FREE char *own = strdup(lm_camera_relative(camera, path));
-        if (!own)
-            return LM_FAIL_MEMORY(err);
-        lm_letters_compose(own);
-        int score = likeness(own, wanted);
+        const char *own = lm_camera_relative(camera, path);
+        int score = plain ? likeness(own, wanted) : folded_likeness(own, wanted, written);
         if (score > best)
             best = score, *image = path, rival = NULL;
         else if (score && score == best)

@@ -13,15 +13,6 @@
 /* So that no sum over the shards of all members overflows. */
 #define MOST_BYTES (INT64_MAX / LM_SPLITS / LM_MAX_TEXTS)
 
-static bool stays_inside(const char *path) {
-    if (!*path || *path == '/')
-        return false;
-    for (const char *dots = path; (dots = strstr(dots, "..")); dots++)
-        if ((dots == path || dots[-1] == '/') && (!dots[2] || dots[2] == '/'))
-            return false;
-    return true;
-}
-
 static lm_status list_split(lm_corpus *corpus, lm_split split, lm_error *err) {
     int member = corpus->member_count - 1;
     const char *name = lm_split_name(split);
@@ -40,7 +31,7 @@ static lm_status list_split(lm_corpus *corpus, lm_split split, lm_error *err) {
         if (!path || samples < 1 || samples > INT32_MAX || bytes < 1 ||
             bytes > MOST_BYTES / (int64_t)part->shards)
             return LM_FAIL(err, LM_BAD_DATA, "the entry for shard %zu of '%s' is wrong", i, name);
-        if (!stays_inside(path))
+        if (!lm_path_stays_inside(path))
             return LM_FAIL(err, LM_BAD_DATA,
                            "the shard '%.200s' lies outside the corpus's folder; to use other "
                            "corpora's shards, run 'lightmill mix'",

@@ -80,6 +80,28 @@ lm_status lm_h5_access(lm_h5 *access, lm_error *err) {
     return LM_OK;
 }
 
+static herr_t refuse_link(const char *file, const char *group, const char *other, const char *name,
+                          unsigned *flags, hid_t access, void *outside) {
+    (void)file, (void)group, (void)other, (void)name, (void)flags, (void)access;
+    *(bool *)outside = true;
+    return -1;
+}
+
+lm_status lm_h5_open_dataset(hid_t file, const char *name, lm_h5 *dataset, lm_error *err) {
+    LM_AUTO(lm_h5) access = 0, creation = 0;
+    bool outside = false;
+    LM_H5_TRY(access = H5Pcreate(H5P_DATASET_ACCESS), err);
+    LM_H5_TRY(H5Pset_elink_cb(access, refuse_link, &outside), err);
+    *dataset = H5Dopen2(file, name, access);
+    if (!outside) {
+        LM_H5_TRY(*dataset, err);
+        LM_H5_TRY(creation = H5Dget_create_plist(*dataset), err);
+        outside = H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0;
+    }
+    return outside ? LM_FAIL(err, LM_BAD_DATA, "it leads to another file, which is not allowed")
+                   : LM_OK;
+}
+
 hid_t lm_h5_type(lm_type type) {
     const hid_t types[] = {
         [LM_UINT8] = H5T_STD_U8LE,  [LM_UINT16] = H5T_STD_U16LE,   [LM_INT32] = H5T_STD_I32LE,

@@ -30,6 +30,9 @@ lm_status lm_h5_fail(lm_error *err) LM_CHECKED;
 
 /* A new file access list: plain POSIX I/O, the 1.10 format and no file locks. */
 lm_status lm_h5_access(lm_h5 *access, lm_error *err) LM_CHECKED;
+/* Refuses a dataset that is a link into another file, or that keeps its values in one. */
+lm_status lm_h5_open_dataset(hid_t file, const char *name, lm_h5 *dataset,
+                             lm_error *err) LM_CHECKED;
 /* Not to be freed. */
 hid_t lm_h5_type(lm_type type);
 

@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/geometry.h"
 #include "formats/file.h"
@@ -99,7 +98,7 @@ static lm_status add_column(lm_reader *reader, const char *name, json_t *texts, 
         return LM_FAIL(err, LM_BAD_DATA, "it has no meaning, units or encoding");
     LM_AUTO(column) open = {0};
     LM_AUTO(lm_h5) creation = 0;
-    LM_H5_TRY(open.dataset = H5Dopen2(reader->open->file, name, H5P_DEFAULT), err);
+    LM_TRY(lm_h5_open_dataset(reader->open->file, name, &open.dataset, err));
     LM_H5_TRY(creation = H5Dget_create_plist(open.dataset), err);
     LM_TRY(read_type(open.dataset, &field.type, err));
     LM_TRY(read_shape(&open, creation, &field, err));
@@ -144,10 +143,7 @@ static lm_status open_file(lm_reader *reader, lm_error *err) {
 
 lm_status lm_reader_open(const char *path, lm_reader *reader, lm_error *err) {
     /* HDF5 would wait for ever on a named pipe. */
-    int descriptor;
-    int64_t size;
-    LM_TRY(lm_file_open(path, &descriptor, &size, err));
-    close(descriptor);
+    LM_TRY(lm_file_check(path, err));
     *reader = (lm_reader){.path = strdup(path), .open = calloc(1, sizeof *reader->open)};
     if (!reader->path || !reader->open)
         return LM_FAIL_MEMORY(err);

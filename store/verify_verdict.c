@@ -1,6 +1,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "core/letters.h"
 #include "splits/source.h"
 #include "store/verify.h"
 
@@ -28,6 +29,7 @@ bool lm_verdict_add(lm_verdict *verdict, lm_problem problem) {
 }
 
 bool lm_verdict_advise(lm_verdict *verdict, const char *format, ...) {
+    LM_C_LOCALE;
     lm_error text;
     va_list values;
     va_start(values, format);

@@ -74,7 +74,8 @@ static bool is_part(const char *path, bool is_folder) {
 /* Leaves `*found` as it is if none of the entries is that part. */
 static lm_status pick(const lm_inputs *entries, int part, const char **found, lm_error *err) {
     const lm_input *first = NULL;
-    for (const lm_input *entry = entries->items; entry < entries->items + entries->count; entry++) {
+    for (size_t i = 0; i < entries->count; i++) {
+        const lm_input *entry = &entries->items[i];
         if (part_of(entry->file, lm_path_is_folder(entry->file)) != part)
             continue;
         if (first)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "core/text.h"
 #include "formats/file.h"
 #include "relight/stage/people/shapes.h"
@@ -58,6 +59,7 @@ lm_status lm_face_person_of(const char *path, char person[LM_MAX_NAME], lm_error
 
 lm_status lm_face_landmarks_write(const char *path, const lm_vec3 landmarks[LM_FACE_LANDMARKS],
                                   const lm_viewpoint *viewpoint, lm_error *err) {
+    LM_C_LOCALE;
     enum { LINE = 48 };
     char text[(LM_FACE_LANDMARKS + 2) * LINE];
     int used = snprintf(text, LINE, "version: 1\nn_points: %d\n{\n", LM_FACE_LANDMARKS);

@@ -142,8 +142,8 @@ static lm_status read_array(hid_t file, const array *a, bool sets_rows, lm_face_
     if (H5Lexists(file, a->name, H5P_DEFAULT) <= 0)
         return a->required && (sets_rows || *a->rows) ? LM_FAIL(err, LM_BAD_DATA, "it is missing")
                                                       : LM_OK;
-    LM_AUTO(lm_h5) set = H5Dopen2(file, a->name, H5P_DEFAULT);
-    LM_H5_TRY(set, err);
+    LM_AUTO(lm_h5) set = 0;
+    LM_TRY(lm_h5_open_dataset(file, a->name, &set, err));
     LM_AUTO(lm_h5) space = H5Dget_space(set);
     hsize_t found[H5S_MAX_RANK] = {0}, shape[3];
     int found_rank = H5Sget_simple_extent_dims(space, found, NULL);
@@ -167,7 +167,9 @@ static lm_status read_array(hid_t file, const array *a, bool sets_rows, lm_face_
 }
 
 static bool read_doubles(hid_t file, const char *name, int count, void *values) {
-    LM_AUTO(lm_h5) set = H5Dopen2(file, name, H5P_DEFAULT);
+    LM_AUTO(lm_h5) set = 0;
+    if (lm_h5_open_dataset(file, name, &set, &(lm_error){0}))
+        return false;
     LM_AUTO(lm_h5) space = H5Dget_space(set);
     return H5Sget_simple_extent_npoints(space) == count &&
            H5Dread(set, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0;
@@ -219,11 +221,7 @@ static lm_status read_file(const char *path, lm_face_model *model, lm_error *err
 
 lm_status lm_face_model_read(const char *path, lm_face_model *model, lm_error *err) {
     *model = (lm_face_model){0};
-    /* For the usual errors about a file that is missing or is not a regular one. */
-    int descriptor;
-    int64_t size;
-    LM_TRY(lm_file_open(path, &descriptor, &size, err));
-    close(descriptor);
+    LM_TRY(lm_file_check(path, err));
     lm_status status = read_file(path, model, err);
     if (status)
         lm_error_prefix(err, "%s", path);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/letters.h"
 #include "relight/face/builtin.h"
 #include "relight/stage/people/person.h"
 #include "relight/stage/people/shapes.h"
@@ -51,6 +52,7 @@ typedef struct {
 } habit;
 
 static habit habit_of(const char *name) {
+    LM_C_LOCALE;
     static const habit habits[] = {{"smile", 3.5, 1},  {"jawopen", 2, 0.55}, {"blink", 0.6, 1},
                                    {"puff", 0.4, 0.8}, {"pucker", 0.6, 0.8}, {"funnel", 0.6, 0.7}};
     for (size_t i = 0; i < LM_COUNT(habits); i++)
