@@ -2,7 +2,7 @@
 # make demo       set up, then make and show a small corpus
 # make test       set up, then run every test
 # make bench      set up, then time lightmill beside its peers
-# make lint | format | docs | sanitize | install | wheel | tarball | clean
+# make lint | format | docs | sanitize | fuzz | install | wheel | tarball | clean
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -49,7 +49,7 @@ SHELL_FILES = $(shell grep -rlIE '^.!/.*sh$$' $(LINTED))
 # Tests need no type annotations.
 TYPED_FILES = $(shell find $(filter-out tests,$(LINTED)) -name '*.py')
 
-.PHONY: all setup venv demo test unit sanitize bench tools lint format docs install wheel tarball clean
+.PHONY: all setup venv demo test unit sanitize fuzz bench tools lint format docs install wheel tarball clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -128,6 +128,31 @@ unit: $(UNIT_TESTS)
 sanitize: setup
 	$(MAKE) $(JOBS) unit BUILD=$(BUILD)/sanitize \
 	    CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+# The parsers are built again by clang, for libFuzzer. The usual archive gives all else.
+FUZZ_SECONDS ?= 20
+FUZZ_FLAGS := -O1 -g1 -fopenmp -Wno-pass-failed \
+    -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -fno-sanitize=function,vptr
+FUZZED := $(filter-out $(KERNELS),$(wildcard tests/fuzz/*.c formats/*.c formats/*.cpp \
+    $(addsuffix *.c,$(addprefix core/,image letters options primaries text) \
+    $(addprefix splits/,exclude names rules sheet source) \
+    $(addprefix store/,chunk corpus fields manifest mix_file plan reader zstd_frame) \
+    $(addprefix matting/ensemble_,decisions folder) $(addprefix relight/,face/model folder pack relit) \
+    $(addprefix gen/,config paired/files phone/mosaic_table phone/policy_log))))
+
+$(BUILD)/obj/fuzz/%.o: %
+	@mkdir -p $(@D)
+	clang $(if $(filter %.cpp,$<),-std=c++17,-std=c11) $(INCLUDES) -MMD -MP $(FUZZ_FLAGS) -c $< -o $@
+
+# Linked as C, so that `new` throws when memory is refused, where ASan's own would abort.
+$(BUILD)/fuzz/fuzz: $(FUZZED:%=$(BUILD)/obj/fuzz/%.o) $(BUILD)/internal.a
+	@mkdir -p $(@D)
+	clang $(FUZZ_FLAGS) $^ $(LIBRARIES) -o $@
+
+fuzz: venv
+	scripts/install-packages clang libclang-rt-dev
+	$(MAKE) $(JOBS) $(BUILD)/fuzz/fuzz
+	$(VENV)/bin/python tests/fuzz/run.py $(BUILD)/fuzz/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 tools: $(TOOLS)
 
