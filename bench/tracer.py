@@ -1,0 +1,95 @@
+"""The path tracer beside Mitsuba 3: the time in which each reaches the same error.
+
+Both build the scene and render it, in this process. Mitsuba's kernels are compiled beforehand. It
+has its LLVM variant, which is several times as fast as the scalar one, and the sampler and the
+light sampling that give it least noise here.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import mitsuba as mi
+import numpy as np
+from timing import PANORAMAS, ROOT, SHARED, sizes, versus_calls
+
+sys.path.insert(0, str(ROOT / "tests"))
+import mitsuba_twin as twin
+from mitsuba_twin import Array
+
+import lightmill
+from lightmill.showcases import Material
+
+SPOT = SHARED / "data" / "meshes" / "spot" / "spot_triangulated.obj"
+SKIES = {"lamps": "autoshop_01_1k.hdr", "sun": "noon_grass_1k.hdr"}
+ALBEDO, THEIR_SAMPLES = 0.7, 64
+BSDFS: dict[Material, dict[str, Any]] = {
+    "diffuse": {"type": "diffuse", "reflectance": ALBEDO},
+    "glossy": {
+        "type": "roughplastic",
+        "distribution": "ggx",
+        "alpha": 0.09,
+        "diffuse_reflectance": ALBEDO,
+    },
+    "mirror": {"type": "conductor"},
+}
+
+
+def write_spot(path: Path) -> Path:
+    rows = [line.split() for line in SPOT.read_text().splitlines()]
+    points = [row[1:4] for row in rows if row[:1] == ["v"]]
+    faces = [[corner.split("/")[0] for corner in row[1:]] for row in rows if row[:1] == ["f"]]
+    return twin.write_obj(path, np.array(points, float), np.array(faces, int) - 1, ALBEDO, True)
+
+
+def ours(sky: Array, mesh: Path, material: Material, side: int, samples: int, seed: int) -> Array:
+    layers = lightmill.render_object(
+        sky,
+        mesh,
+        material=material,
+        size=(side, side),
+        samples=samples,
+        sharp_caustics=True,
+        seed=seed,
+    )
+    return np.add(layers.object[..., :3], np.asarray(layers.ground))
+
+
+def theirs(sky: Array, mesh: Path, material: Material, side: int, seed: int) -> Array:
+    scene = twin.scene(sky, mesh, BSDFS[material], side, compensate=True)
+    return np.array(mi.render(scene, spp=THEIR_SAMPLES, seed=seed))
+
+
+def error(render: Callable[[int], Array]) -> float:
+    """The RMS noise in 8-bit codes, from two seeds. Neither program has a bias to add to it."""
+    first, second = (255 * np.clip(render(seed), 0, 1) ** (1 / 2.2) for seed in (0, 1))
+    return float(np.sqrt(((first - second) ** 2).mean() / 2))
+
+
+def samples_for(render: Callable[[int, int], Array], target: float) -> int:
+    """From below: no error falls faster than these steps suppose."""
+    samples = 8
+    while (found := error(partial(render, samples))) > target:
+        samples = int(np.ceil(samples * (found / target) ** 1.3 / 4)) * 4
+    return samples
+
+
+def equal_error(work: Path) -> None:
+    mi.set_variant("llvm_ad_rgb")
+    mesh = write_spot(work / "spot.obj")
+    cases = [(*case, 160) for case in product(SKIES, BSDFS)]
+    for light, material, side in sizes(*cases, quick=("sun", "diffuse", 16)):
+        sky = lightmill.read_image(PANORAMAS / SKIES[light])
+        sky *= 0.25 / ours(sky, mesh, "diffuse", 32, 8, 0).mean()
+        mine, peer = (partial(render, sky, mesh, material, side) for render in (ours, theirs))
+        target = error(peer)
+        samples = samples_for(mine, target)
+        versus_calls(
+            "`render_object()` to equal error",
+            f"{material}, {light}: {target:.1f} codes in {samples} samples against {THEIR_SAMPLES}",
+            partial(mine, samples, 0),
+            {"Mitsuba `llvm_ad_rgb`": partial(peer, 0)},
+        )
