@@ -30,7 +30,7 @@ lm_status lm_environment_create(const lm_image *map, lm_mat3 to_map, lm_environm
     for (int y = 0; y < map->height; y++) {
         float *sums = environment->columns + (size_t)y * (map->width + 1);
         for (int x = 0; x < map->width; x++) {
-            float above = lm_luminance(lm_image_at(map, x, y)) / environment->mean - 1;
+            float above = lm_luminance(lm_image_at(map, x, y)) / environment->mean - LM_DIM_SKY;
             sums[x + 1] = LM_MAX(above, LM_LEAST_IMPORTANCE);
         }
         environment->rows[y + 1] = (float)(accumulate(sums, map->width) *

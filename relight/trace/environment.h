@@ -1,5 +1,5 @@
 /* A panorama as a distant light. Each texel is an even patch. Directions are drawn mostly from what
- * is brighter than the mean, since a surface's own choices find the rest (Karlik and others' MIS
+ * is not dim beside the mean, since a surface's own choices find the rest (Karlik and others' MIS
  * compensation); but any can be drawn. */
 #ifndef LM_RELIGHT_TRACE_ENVIRONMENT_H
 #define LM_RELIGHT_TRACE_ENVIRONMENT_H
@@ -25,7 +25,8 @@ lm_status lm_environment_create(const lm_image *map, lm_mat3 to_map, lm_environm
                                 lm_error *err) LM_CHECKED;
 void lm_environment_free(lm_environment *environment);
 
-/* The least importance, beside a texel's luminance over the mean, less one. */
+/* A texel's importance is its luminance over the mean, less the first; and at least the second. */
+#define LM_DIM_SKY 0.7f
 #define LM_LEAST_IMPORTANCE 1e-4f
 
 /* The light from one direction a lane, in the scene's frame. */

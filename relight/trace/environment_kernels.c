@@ -16,7 +16,7 @@ static void read_texels(const lm_environment *environment, lm_arrivals *arrivals
                         own ? rgb : gather_colours(environment->radiance, index));
         lm_vf luminance = rgb.x * LM_LUMA_RED + rgb.y * LM_LUMA_GREEN + rgb.z * LM_LUMA_BLUE;
         lm_vf importance =
-            lm_vf_max(luminance / environment->mean - 1, lm_vf_all(LM_LEAST_IMPORTANCE));
+            lm_vf_max(luminance / environment->mean - LM_DIM_SKY, lm_vf_all(LM_LEAST_IMPORTANCE));
         lm_vf_store(arrivals->density + at, importance / environment->total);
     }
 }

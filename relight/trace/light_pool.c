@@ -54,7 +54,7 @@ static void halve(lm_pooled_light *lights, int count, int axis) {
 lm_status lm_light_pool_create(const lm_environment *environment, int samples, uint64_t seed,
                                lm_light_pool *pool, lm_error *err) {
     pool->count = FEWEST;
-    while (pool->count / PER_SAMPLE < samples && pool->count < MOST)
+    while (pool->count / PER_SAMPLE < samples * LM_FIRST_LIGHTS && pool->count < MOST)
         pool->count *= 2;
     if (!(pool->lights = lm_alloc(pool->count, sizeof *pool->lights)))
         return LM_FAIL_MEMORY(err);
@@ -73,10 +73,10 @@ lm_status lm_light_pool_create(const lm_environment *environment, int samples, u
                                   {a.radiance[0][i], a.radiance[1][i], a.radiance[2][i]},
                                   a.density[i]};
     }
-    const float usual = (float)(0.7 / LM_PI);
+    const float usual = (float)(0.7 / LM_PI / LM_FIRST_LIGHTS);
     for (lm_pooled_light *l = pool->lights; l < pool->lights + pool->count; l++) {
-        float luminance = l->density * environment->total + 1;
-        l->strength = luminance * l->density / (l->density * l->density + usual * usual);
+        float luminance = l->density * environment->total + LM_DIM_SKY;
+        l->strength = luminance / (l->density + usual);
     }
     for (int size = pool->count; size > PER_SAMPLE; size /= 2)
         for (lm_pooled_light *part = pool->lights; part < pool->lights + pool->count; part += size)

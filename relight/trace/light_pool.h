@@ -6,6 +6,10 @@
 
 #include "relight/trace/environment.h"
 
+/* Rays to the lights from a path's first point, where most of a picture's noise arises. Later
+ * points send one. */
+enum { LM_FIRST_LIGHTS = 2 };
+
 typedef struct {
     float direction[3], radiance[3], density;
     float strength; /* about what it gives a surface that faces it */

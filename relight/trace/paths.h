@@ -1,5 +1,4 @@
-/* A batch of paths, each at a point, and the arithmetic of one step onwards. differential.c drives
- * it. */
+/* A batch of paths, each at a point, and the arithmetic of one step onwards. wave.c drives it. */
 #ifndef LM_RELIGHT_TRACE_PATHS_H
 #define LM_RELIGHT_TRACE_PATHS_H
 
@@ -32,20 +31,29 @@ typedef struct {
     unsigned surviving;      /* the lanes that go on then */
 } lm_departure;
 
+/* Each point's rays to the lights: one into each of `count` equal parts of the pool. */
+typedef struct {
+    int count;
+    uint32_t choice[LM_BATCH];
+    lm_batch2 luck;
+} lm_aims;
+
 typedef struct {
     /* For each `purpose`, a pixel's samples cover the unit square evenly, and unlike for any other:
      * Sobol's points, shuffled and scrambled as Burley does it. */
     void (*numbers)(const lm_path_states *states, uint32_t purpose, lm_batch2 drawn);
     /* Makes the normals that lm_surface_read left into unit vectors on the viewer's side. */
     void (*orient)(lm_paths *paths);
-    /* Draws one ray by the light and one by the point's scattering, and collects the first.
-     * `bounce` counts from 0, and uses purposes from 1. */
-    void (*scatter)(const lm_paths *paths, const lm_environment *environment,
-                    const lm_light_pool *pool, int bounce, lm_departure *by_light,
-                    lm_departure *by_point);
-    /* Completes the light of `by_point`, best after tracing it. The power heuristic weighs the two.
-     */
-    void (*collect)(const lm_environment *environment, lm_departure *by_point);
+    /* Draws one ray by the point's scattering, and chooses the lights. `bounce` counts from 0, and
+     * uses purposes from 1. */
+    void (*scatter)(const lm_paths *paths, const lm_environment *environment, int bounce,
+                    lm_aims *aims, lm_departure *by_point);
+    /* One of the rays to those lights, complete. */
+    void (*aim)(const lm_paths *paths, const lm_light_pool *pool, const lm_aims *aims, int which,
+                lm_departure *by_light);
+    /* Completes the light of `by_point`, best after tracing it. The balance heuristic weighs the
+     * two kinds of ray. */
+    void (*collect)(const lm_environment *environment, const lm_aims *aims, lm_departure *by_point);
 } lm_paths_kernels;
 LM_DECLARE_KERNELS(lm_paths_kernels)
 

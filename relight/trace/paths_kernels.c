@@ -57,20 +57,19 @@ static void numbers(const lm_path_states *states, uint32_t purpose, lm_batch2 dr
     }
 }
 
-/* One light from each equal part of the pool. */
-static void take_light(const lm_path_states *states, uint32_t purpose, const lm_light_pool *pool,
-                       lm_arrivals *light) {
-    const lm_pooled_light *first = pool->lights;
+/* `choice` is a place within this one of the pool's `parts` equal parts. */
+static void take_light(const lm_light_pool *pool, const uint32_t choice[LM_BATCH], int part,
+                       int parts, lm_arrivals *light) {
+    int each = pool->count / parts;
+    const lm_pooled_light *first = pool->lights + part * each;
     for (int at = 0; at < LM_BATCH; at += LM_LANES) {
-        lm_vu key = key_for(states, at, purpose);
-        lm_vu share = scramble(shuffle(states, at, key), hash(key ^ 0x68bc21eb));
-        lm_vi place = (lm_vi)(share >> (__builtin_clz(pool->count) + 1)) *
+        lm_vi place = (lm_vi)((lm_vu)lm_vi_load(choice + at) >> (__builtin_clz(each) + 1)) *
                       (int)(sizeof *first / sizeof(float));
         for (int k = 0; k < 3; k++) {
             lm_vf_store(light->direction[k] + at, lm_vf_gather(first->direction + k, place));
             lm_vf_store(light->radiance[k] + at, lm_vf_gather(first->radiance + k, place));
         }
-        lm_vf_store(light->density + at, lm_vf_gather(&first->density, place));
+        lm_vf_store(light->density + at, lm_vf_gather(&first->density, place) * (float)parts);
     }
 }
 
@@ -169,33 +168,44 @@ static void weigh(const lm_paths *paths, bool by_light, const float luck[LM_BATC
     }
 }
 
-static void add_radiance(lm_departure *left, const float drawn_with[LM_BATCH]) {
+static void add_radiance(lm_departure *left) {
     for (int at = 0; at < LM_BATCH; at += LM_LANES) {
-        lm_vf own = lm_vf_load(left->density + at), lights = lm_vf_load(left->sky.density + at);
-        lm_vf weight = lm_vf_load(drawn_with + at) / (own * own + lights * lights);
+        lm_vf weight = 1 / (lm_vf_load(left->density + at) + lm_vf_load(left->sky.density + at));
         lm_batch3_store(left->light, at,
                         multiply(lm_vf3_scale(lm_batch3_load(left->light, at), weight),
                                  lm_batch3_load(left->sky.radiance, at)));
     }
 }
 
-static void scatter(const lm_paths *paths, const lm_environment *environment,
-                    const lm_light_pool *pool, int bounce, lm_departure *by_light,
-                    lm_departure *by_point) {
-    lm_batch2 drawn, luck;
-    take_light(&paths->states, bounce * PURPOSES + LIGHT, pool, &by_light->sky);
-    numbers(&paths->states, bounce * PURPOSES + ROULETTE, luck);
+static void scatter(const lm_paths *paths, const lm_environment *environment, int bounce,
+                    lm_aims *aims, lm_departure *by_point) {
+    lm_batch2 drawn;
+    for (int at = 0; at < LM_BATCH; at += LM_LANES) {
+        lm_vu key = key_for(&paths->states, at, bounce * PURPOSES + LIGHT);
+        lm_vi_store(aims->choice + at,
+                    (lm_vi)scramble(shuffle(&paths->states, at, key), hash(key ^ 0x68bc21eb)));
+    }
+    aims->count = bounce ? 1 : LM_FIRST_LIGHTS;
+    numbers(&paths->states, bounce * PURPOSES + ROULETTE, aims->luck);
     numbers(&paths->states, bounce * PURPOSES + POINT, drawn);
     lm_points_kernels_get()->draw(&paths->points, drawn, by_point->sky.direction);
     lm_environment_kernels_get()->locate(environment, &by_point->sky);
-    weigh(paths, false, luck[1], by_point);
-    weigh(paths, true, luck[0], by_light);
-    add_radiance(by_light, by_light->sky.density);
+    weigh(paths, false, aims->luck[1], by_point);
 }
 
-static void collect(const lm_environment *environment, lm_departure *by_point) {
+static void aim(const lm_paths *paths, const lm_light_pool *pool, const lm_aims *aims, int which,
+                lm_departure *by_light) {
+    take_light(pool, aims->choice, which, aims->count, &by_light->sky);
+    weigh(paths, true, aims->luck[0], by_light);
+    add_radiance(by_light);
+}
+
+static void collect(const lm_environment *environment, const lm_aims *aims,
+                    lm_departure *by_point) {
     lm_environment_kernels_get()->read(environment, &by_point->sky);
-    add_radiance(by_point, by_point->density);
+    for (int i = 0; i < LM_BATCH; i++)
+        by_point->sky.density[i] *= (float)aims->count;
+    add_radiance(by_point);
 }
 
-LM_DEFINE_KERNELS(lm_paths_kernels) = {numbers, orient, scatter, collect};
+LM_DEFINE_KERNELS(lm_paths_kernels) = {numbers, orient, scatter, aim, collect};

@@ -188,21 +188,26 @@ static void gather_unblocked(lm_wave *wave, const batch *b, const lm_departure *
 
 static void step(lm_wave *wave, batch *b, int bounce, bool last) {
     finish_points(b);
+    const lm_paths_kernels *kernels = lm_paths_kernels_get();
+    const lm_environment *environment = wave->tracing->environment;
+    lm_aims aims;
     lm_departure by_light, by_point;
-    lm_paths_kernels_get()->scatter(&b->paths, wave->tracing->environment, wave->pool, bounce,
-                                    &by_light, &by_point);
-    by_light.worthwhile &= b->with | b->without;
+    kernels->scatter(&b->paths, environment, bounce, &aims, &by_point);
     by_point.worthwhile &= b->with | b->without;
-    gather_unblocked(wave, b, &by_light);
+    for (int i = 0; i < aims.count; i++) {
+        kernels->aim(&b->paths, wave->pool, &aims, i, &by_light);
+        by_light.worthwhile &= b->with | b->without;
+        gather_unblocked(wave, b, &by_light);
+    }
     if (last) {
-        lm_paths_kernels_get()->collect(wave->tracing->environment, &by_point);
+        kernels->collect(environment, &aims, &by_point);
         gather_unblocked(wave, b, &by_point);
         return;
     }
     /* Paths end at strands, whose model includes what happens further inside the hair. */
     by_point.surviving &= ~b->strands;
     hits met = advance(wave, b, &by_point, ~0u);
-    lm_paths_kernels_get()->collect(wave->tracing->environment, &by_point);
+    kernels->collect(environment, &aims, &by_point);
     gather(wave, b, &by_point, met.real, met.object);
 }
 
