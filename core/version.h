@@ -5,6 +5,6 @@
 /* Of plans, shards and manifests. */
 #define LM_FORMAT_VERSION 1
 /* Raised by any change that alters the bytes of a sample. */
-#define LM_RENDERER_VERSION 4
+#define LM_RENDERER_VERSION 5
 
 #endif

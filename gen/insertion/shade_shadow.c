@@ -71,6 +71,7 @@ static unsigned blocked(const lm_tableau *t, const lm_batch3 rays, const shaft *
     const float eye[3] = {t->viewpoint.position.x, t->viewpoint.position.y,
                           t->viewpoint.position.z};
     lm_rays out;
+    out.coherent = true;
     unsigned asked = 0;
 #pragma omp simd reduction(| : asked)
     for (int i = 0; i < LM_BATCH; i++) {

@@ -13,6 +13,7 @@ static bool passes_near(const lm_tableau *t, lm_vec3 ray) {
 /* By a grid of rays that reaches the pixel's edges. */
 static bool touches(const lm_tableau *t, int x, int y) {
     lm_rays rays;
+    rays.coherent = true;
     for (int i = 0; i < LM_BATCH; i++) {
         int across = i % 4, down = i / 4;
         rays.reach[i] = INFINITY;

@@ -145,6 +145,7 @@ static void weigh(const lm_paths *paths, bool by_light, const float luck[LM_BATC
     lm_points_shade(&paths->points, &incident, out->light);
     lm_points_kernels_get()->density(&paths->points, out->sky.direction, out->density);
     out->worthwhile = out->surviving = 0;
+    out->rays.coherent = false;
     for (int at = 0; at < LM_BATCH; at += LM_LANES) {
         lm_vf3 reflected = lm_batch3_load(out->light, at);
         lm_vf3 share = multiply(reflected, lm_batch3_load(paths->states.carried, at));

@@ -11,6 +11,7 @@ typedef struct {
     float reach[LM_BATCH];                    /* how far the nearest hit lies */
     lm_batch2 within;                         /* where on its triangle or piece of strand */
     uint32_t part[LM_BATCH], piece[LM_BATCH]; /* the surface or hair; its triangle or segment */
+    bool coherent;                            /* they run side by side, as a camera's do */
 } lm_rays;
 
 /* Lanes are given and returned as one bit each. */

@@ -172,6 +172,8 @@ static void pack(const lm_rays *rays, unsigned asked, packet *p) {
     for (int i = 0; i < LM_BATCH; i++)
         p->valid[i] = -(int)(asked >> i & 1);
     rtcInitIntersectContext(&p->context);
+    if (rays->coherent)
+        p->context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
 }
 
 unsigned lm_scene_trace(const lm_scene *scene, lm_scene_parts parts, lm_rays *rays,
@@ -227,6 +229,7 @@ unsigned lm_scene_see(const lm_scene *scene, const lm_batch3 positions, const lm
     if (!asked)
         return 0;
     lm_rays rays;
+    rays.coherent = false;
     for (int i = 0; i < LM_BATCH; i++) {
         float start[3] = {positions[0][i], positions[1][i], positions[2][i]};
         float way[3] = {directions[0][i], directions[1][i], directions[2][i]};

@@ -217,6 +217,7 @@ static void launch(lm_wave *wave) {
     lm_paths_kernels_get()->numbers(&b->paths.states, 0, within);
     lm_departure left;
     left.worthwhile = left.surviving = b->with;
+    left.rays.coherent = true;
     b->without = wave->tracing->surroundings ? b->with : 0;
     lm_vec3 eye = wave->tracing->viewpoint.position;
     for (int i = 0; i < LM_BATCH; i++) {
