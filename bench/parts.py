@@ -76,7 +76,7 @@ SECTIONS = {
         "relight": Part("relighting.single_images", "relight, pack, relight(), Capture()"),
         "mesh": Part("depths.meshes", "mesh, mesh(), filter_outliers()"),
         "retinex": Part("depths.albedos", "retinex, retinex()"),
-        "tracer": Part("tracer.equal_error", "render_object()"),
+        "tracer": Part("tracer.speed", "render_object(), object_errors()"),
     },
 }
 PARTS = {name: part for parts in SECTIONS.values() for name, part in parts.items()}

@@ -1,10 +1,10 @@
 """The path tracer beside Mitsuba 3: the time in which each reaches the same error.
 
 Both build the scene and render it, in this process. Mitsuba's kernels are compiled beforehand. It
-has its LLVM variant, which is several times as fast as the scalar one, and the sampler and the
-light sampling that give it least noise here.
+has its fastest variant, and the sampler and the light sampling that give it least noise here.
 """
 
+import subprocess
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +12,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import cv2
 import mitsuba as mi
 import numpy as np
 from timing import PANORAMAS, ROOT, SHARED, sizes, versus_calls
@@ -36,6 +37,14 @@ BSDFS: dict[Material, dict[str, Any]] = {
     },
     "mirror": {"type": "conductor"},
 }
+
+
+def fastest_variant() -> str:
+    """LLVM's is several times the faster, but stops the process without Debian's libllvm19."""
+    script = "import mitsuba as mi; mi.set_variant('llvm_ad_rgb')\n"
+    script += "mi.render(mi.load_dict(mi.cornell_box()), spp=1).numpy()"
+    trial = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    return "scalar_rgb" if trial.returncode else "llvm_ad_rgb"
 
 
 def write_spot(path: Path) -> Path:
@@ -77,9 +86,24 @@ def samples_for(render: Callable[[int, int], Array], target: float) -> int:
     return samples
 
 
-def equal_error(work: Path) -> None:
-    mi.set_variant("llvm_ad_rgb")
-    mesh = write_spot(work / "spot.obj")
+def their_error(predicted: Array, truth: Array, mesh: Path) -> float:
+    """One figure of ours, from a few less paths: its sampler wants a square number."""
+    small = (cv2.resize(sky, (64, 32), interpolation=cv2.INTER_AREA) for sky in (predicted, truth))
+    scenes = (twin.scene(sky, mesh, BSDFS["glossy"], 32, compensate=True) for sky in small)
+    first, second = (np.array(mi.render(scene, spp=22**2)) for scene in scenes)
+    return float(np.sqrt(((first - second) ** 2).mean()))
+
+
+def speed(work: Path) -> None:
+    mi.set_variant(fastest_variant())
+    mesh, name = write_spot(work / "spot.obj"), f"Mitsuba `{mi.variant()}`"
+    pair = [lightmill.read_image(PANORAMAS / sky) for sky in SKIES.values()]
+    versus_calls(
+        "`object_errors()`",
+        "1024x512",
+        partial(lightmill.object_errors, pair[0], pair[1], mesh),
+        {name: partial(their_error, pair[0], pair[1], mesh)},
+    )
     cases = [(*case, 160) for case in product(SKIES, BSDFS)]
     for light, material, side in sizes(*cases, quick=("sun", "diffuse", 16)):
         sky = lightmill.read_image(PANORAMAS / SKIES[light])
@@ -91,5 +115,5 @@ def equal_error(work: Path) -> None:
             "`render_object()` to equal error",
             f"{material}, {light}: {target:.1f} codes in {samples} samples against {THEIR_SAMPLES}",
             partial(mine, samples, 0),
-            {"Mitsuba `llvm_ad_rgb`": partial(peer, 0)},
+            {name: partial(peer, 0)},
         )
