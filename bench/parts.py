@@ -37,6 +37,8 @@ SECTIONS = {
             "gen laval-crops, gen light-map, gen portrait, gen selfie",
         ),
         "insertion": Part("insertion.corpus", "gen insertion"),
+        "paired": Part("recordings.corpus", "gen paired"),
+        "recordings": Part("recordings.simulated", "face record, Windows()"),
     },
     "Working with corpora": {
         "stream": Part("lighting.stream", "Stream()"),
