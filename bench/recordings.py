@@ -9,7 +9,18 @@ from pathlib import Path
 import h5py
 import hdf5plugin  # noqa: F401
 import numpy as np
-from timing import PANORAMAS, Timing, Words, lightmill, process, row, run, sizes, versus, versus_calls
+from timing import (
+    PANORAMAS,
+    Timing,
+    Words,
+    lightmill,
+    process,
+    row,
+    run,
+    sizes,
+    versus,
+    versus_calls,
+)
 
 from lightmill import Windows
 
@@ -77,21 +88,27 @@ def decode(folder: Path) -> Words:
 def corpus(work: Path) -> None:
     clips, out, cache = work / "clips", work / "ours", work / "cache"
     film_clips(clips)
-    peaks = []
-    for frames in sizes(FRAMES // 10, FRAMES, quick=CLIP):
-        folder = join_clips(clips, frames, work / str(frames))
-        words = lightmill("gen", "paired", "--recordings", folder, "--out", out, "--cache", cache)
+    (frames,), peaks = sizes(FRAMES, quick=CLIP), []
+    short, long = (join_clips(clips, n, work / str(n)) for n in (frames // 10, frames))
 
-        def ours(words: Words = words, frames: int = frames) -> Timing:
-            timing = run(words, [out, cache])
-            peaks.append((frames, timing.mebibytes))
-            return timing
+    def gen(folder: Path, *words: object) -> Timing:
+        request = "--recordings", folder, "--out", out, "--cache", cache, *words
+        timing = run(lightmill("gen", "paired", *request), [out, cache])
+        peaks.append(timing.mebibytes)
+        return timing
 
-        size = f"{frames:,} frames of {' and '.join(map(size_of, FILMED))} H.264"
-        versus("`gen paired`", size, ours, {"ffmpeg only decoding": process(decode(folder))}, 0.7)
-    (few, less), (many, more) = peaks[0], peaks[-1]
-    what = f"`gen paired`, the largest process for {many:,} frames"
-    row(what, f"{more:.0f} MiB", f"{less:.0f} MiB for {few:,}", more / less, most=1.5)
+    gen(short, "--set", "offset=0")
+    size = f"{frames:,} frames of {' and '.join(map(size_of, FILMED))} H.264"
+    peers = {"ffmpeg only decoding": process(decode(long))}
+    versus("`gen paired`", size, partial(gen, long), peers, 0.7)
+    what = f"`gen paired`, the largest process for {frames:,} frames"
+    row(
+        what,
+        f"{peaks[-1]:.0f} MiB",
+        f"{peaks[0]:.0f} MiB for a tenth of them",
+        peaks[-1] / peaks[0],
+        most=1.5,
+    )
 
 
 def sliced(shard: Path, starts: Iterable[int]) -> None:

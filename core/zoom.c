@@ -3,6 +3,8 @@
 #include "core/geometry.h"
 #include "core/rows.h"
 
+enum { MOST_LANES = 16 };
+
 /* Floats in a plane of this width, with its slack. */
 static int padded(int width) {
     enum { STEP = LM_SLACK / sizeof(float) };
@@ -45,6 +47,11 @@ static size_t lay_out(lm_zoom *z, float *memory) {
         z->old[c] = carve(memory, &used, padded(z->job.from.width));
         z->row[c] = carve(memory, &used, stride);
     }
+    if (!z->job.read) {
+        size_t old = padded(z->job.from.width);
+        z->band = carve(memory, &used, MOST_LANES * LM_MAX(old, stride));
+        z->columns = carve(memory, &used, MOST_LANES * old);
+    }
     z->ring = carve(memory, &used, stride * z->job.planes * z->down.taps);
     lm_zoom_axis *axes[] = {&z->across, &z->down};
     for (int i = 0; i < 2; i++) {
@@ -58,7 +65,7 @@ static size_t lay_out(lm_zoom *z, float *memory) {
 
 lm_status lm_zoom_start(lm_zoom *z, const lm_zoom_job *job, lm_error *err) {
     z->job = *job;
-    z->next = 0;
+    z->next = z->band_rows = 0;
     z->across = shape_axis(job->across, job->from.width, job->to.width);
     z->down = shape_axis(job->down, job->from.height, job->to.height);
     size_t needed = lay_out(z, NULL);
@@ -104,11 +111,11 @@ float *const *lm_zoom_row(lm_zoom *z, int y) {
 }
 
 const float *lm_zoom_codes(lm_zoom *z, const uint8_t *codes, float zero, int y) {
-    /* Down first, which needs no shuffles, leaves fewer rows for the dearer way across. */
-    const lm_zoom_kernels *kernels = lm_zoom_kernels_get();
-    kernels->down(&z->down, y, codes, z->job.from.width, zero, z->old[0]);
-    kernels->across(&z->across, z->job.to.width, z->old, 1, z->row[0]);
-    return z->row[0];
+    if (y < z->band_top || y >= z->band_top + z->band_rows) {
+        z->band_rows = lm_zoom_kernels_get()->band(z, codes, zero, y);
+        z->band_top = y;
+    }
+    return z->band + (size_t)(y - z->band_top) * z->across.stride;
 }
 
 void lm_zoom_free(lm_zoom *zoom) {

@@ -35,7 +35,9 @@ typedef struct {
     lm_zoom_axis across, down;
     float *old[LM_MAX_PLANES], *row[LM_MAX_PLANES], *ring, *memory;
     size_t capacity;
-    int next; /* the first old row that has not been read */
+    int next;              /* the first old row that has not been read */
+    float *band, *columns; /* of a job on codes: some new rows, and room to work in */
+    int band_top, band_rows;
 } lm_zoom;
 
 lm_status lm_zoom_start(lm_zoom *zoom, const lm_zoom_job *job, lm_error *err) LM_CHECKED;
@@ -43,7 +45,7 @@ lm_status lm_zoom_start(lm_zoom *zoom, const lm_zoom_job *job, lm_error *err) LM
  * top down. Outside the old image they are 0. */
 float *const *lm_zoom_row(lm_zoom *zoom, int y);
 /* In place of that, for a job of one plane and no `read`: new row `y` of these codes, which have
- * slack, less `zero`. Rows may be asked for in any order. */
+ * slack, less `zero`. Both stay the same throughout the job. Rows may be asked for in any order. */
 const float *lm_zoom_codes(lm_zoom *zoom, const uint8_t *codes, float zero, int y);
 void lm_zoom_free(lm_zoom *zoom);
 
@@ -51,9 +53,8 @@ typedef struct {
     void (*across)(const lm_zoom_axis *axis, int width, float *const *old, int planes, float *out);
     /* One plane of a row of an RGB image. */
     void (*channel)(const float *rgb, int width, int channel, float *plane);
-    /* Row `y` down an axis, over codes less `zero`. */
-    void (*down)(const lm_zoom_axis *axis, int y, const uint8_t *codes, int width, float zero,
-                 float *out);
+    /* Fills the zoom's `band` with rows of codes less `zero`, from `top` on, and counts them. */
+    int (*band)(const lm_zoom *zoom, const uint8_t *codes, float zero, int top);
 } lm_zoom_kernels;
 LM_DECLARE_KERNELS(lm_zoom_kernels)
 

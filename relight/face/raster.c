@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/vector.h"
+
 /* Farther from the image than this, floats no longer place an edge within a pixel. */
 #define FARTHEST 1e6
 
@@ -32,6 +34,25 @@ static inline bool span(float a, float b, float c, int size, int *first, int *la
     return high >= 0 && *first <= *last;
 }
 
+/* Which of 4x4 pixels lie inside, as a bit for each, row by row. Most triangles cover fewer, and
+ * to test those one by one would be all mispredicted branches. */
+static inline unsigned covered(const float *a, const float *b, const float *c, int left, int top) {
+    lm_vf middles = lm_vi_float(left + lm_vi_lanes()) + 0.5f;
+    lm_vf ax = a[0] - middles, bx = b[0] - middles, cx = c[0] - middles;
+    unsigned bits = 0;
+#pragma GCC unroll 4
+    for (int row = 0; row < 4; row++) {
+        float centre = (float)(top + row) + 0.5f;
+        float ay = a[1] - centre, by = b[1] - centre, cy = c[1] - centre;
+        /* Neighbours work out a shared edge from the same products, so none leaves a gap. */
+        lm_vf wa = bx * cy - by * cx, wb = cx * ay - cy * ax, wc = ax * by - ay * bx;
+        lm_vi inside =
+            (lm_vf_min(wa, lm_vf_min(wb, wc)) < 0) ^ (lm_vf_max(wa, lm_vf_max(wb, wc)) > 0);
+        bits |= (lm_vi_bits(inside) & 15) << 4 * row;
+    }
+    return bits;
+}
+
 static inline void draw_triangle(lm_raster *raster, int index, const float *a, const float *b,
                                  const float *c) {
     int left, right, top, bottom;
@@ -39,21 +60,23 @@ static inline void draw_triangle(lm_raster *raster, int index, const float *a, c
         !span(a[0], b[0], c[0], raster->size.width, &left, &right) ||
         !span(a[1], b[1], c[1], raster->size.height, &top, &bottom))
         return;
-    for (int y = top; y <= bottom; y++) {
-        lm_fragment *row = raster->fragments + (size_t)y * raster->size.width;
-        float centre = (float)y + 0.5f, ay = a[1] - centre, by = b[1] - centre, cy = c[1] - centre;
-        for (int x = left; x <= right; x++) {
-            /* Neighbours work out a shared edge from the same products, so none leaves a gap. */
-            float middle = (float)x + 0.5f;
-            float ax = a[0] - middle, bx = b[0] - middle, cx = c[0] - middle;
-            float wa = bx * cy - by * cx, wb = cx * ay - cy * ax, wc = ax * by - ay * bx;
-            if ((LM_MIN(wa, LM_MIN(wb, wc)) < 0) == (LM_MAX(wa, LM_MAX(wb, wc)) > 0))
-                continue;
-            float sum = wa * a[2] + wb * b[2] + wc * c[2], nearness = sum / (wa + wb + wc);
-            if (nearness > row[x].nearness)
-                row[x] = (lm_fragment){index, wb * b[2] / sum, wc * c[2] / sum, nearness};
+    for (int row = top; row <= bottom; row += 4)
+        for (int column = left; column <= right; column += 4) {
+            unsigned bits = covered(a, b, c, column, row);
+            bits &= 0x1111 * (15u >> LM_MAX(column + 3 - right, 0));
+            bits &= 0xffffu >> 4 * LM_MAX(row + 3 - bottom, 0);
+            for (; bits; bits &= bits - 1) {
+                int x = column + __builtin_ctz(bits) % 4, y = row + __builtin_ctz(bits) / 4;
+                float middle = (float)x + 0.5f, centre = (float)y + 0.5f;
+                float ax = a[0] - middle, bx = b[0] - middle, cx = c[0] - middle;
+                float ay = a[1] - centre, by = b[1] - centre, cy = c[1] - centre;
+                float wa = bx * cy - by * cx, wb = cx * ay - cy * ax, wc = ax * by - ay * bx;
+                float sum = wa * a[2] + wb * b[2] + wc * c[2], nearness = sum / (wa + wb + wc);
+                lm_fragment *at = raster->fragments + (size_t)y * raster->size.width + x;
+                if (nearness > at->nearness)
+                    *at = (lm_fragment){index, wb * b[2] / sum, wc * c[2] / sum, nearness};
+            }
         }
-    }
 }
 
 lm_status lm_raster_draw(lm_raster *raster, const lm_raster_mesh *mesh, const lm_head_pose *pose,

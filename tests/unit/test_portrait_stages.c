@@ -48,6 +48,44 @@ TEST(a_zoom_puts_every_pixel_where_its_stretch_says) {
     }
 }
 
+static void read_codes(const void *codes, int y, float *const *planes) {
+    const lm_image *image = codes;
+    memcpy(planes[0], lm_image_row(image, y), image->width * sizeof(float));
+}
+
+TEST(a_zoom_of_codes_is_that_of_their_values) {
+    enum { ZERO = 16 };
+    lm_random random = seeded(5);
+    LM_AUTO(lm_zoom) plain = {0};
+    LM_AUTO(lm_zoom) fast = {0};
+    EACH_KERNEL_SET
+    for (int i = 0; i < 60; i++) {
+        lm_size from = {1 + lm_random_below(&random, 300), 1 + lm_random_below(&random, 99)};
+        LM_AUTO(lm_image) image = {0};
+        CHECK_OK(lm_image_create(&image, from.width, from.height, 1, &err));
+        LM_AUTO_FREE uint8_t *codes = lm_alloc_zeroed(from.width, from.height);
+        for (int k = 0; k < from.width * from.height; k++) {
+            codes[k] = (uint8_t)lm_random_below(&random, 256);
+            lm_image_row(&image, k / from.width)[k % from.width] = (float)(codes[k] - ZERO);
+        }
+        double scale = exp2(lm_random_uniform(&random, -4, 2));
+        lm_zoom_job job = {from,
+                           {1 + 2 * i, 37},
+                           {scale, lm_random_uniform(&random, -5, 5)},
+                           {scale, lm_random_uniform(&random, -5, 5)},
+                           .planes = 1};
+        CHECK_OK(lm_zoom_start(&fast, &job, &err));
+        job.read = read_codes, job.context = &image;
+        CHECK_OK(lm_zoom_start(&plain, &job, &err));
+        for (int y = 0; y < job.to.height; y++) {
+            const float *expected = *lm_zoom_row(&plain, y);
+            const float *found = lm_zoom_codes(&fast, codes, ZERO, y);
+            for (int x = 0; x < job.to.width; x++)
+                CHECK_NEAR(found[x], expected[x], 1);
+        }
+    }
+}
+
 enum { WIDTH = 301, ROOM = 3 * WIDTH + LM_SLACK };
 
 typedef struct {
@@ -185,6 +223,7 @@ TEST(a_trimap_is_unknown_exactly_near_the_edge) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_zoom_puts_every_pixel_where_its_stretch_says),
+        cmocka_unit_test(a_zoom_of_codes_is_that_of_their_values),
         cmocka_unit_test(compositing_mixes_light_or_codes),
         cmocka_unit_test(noise_is_white_and_grows_with_the_root_of_the_light),
         cmocka_unit_test(a_background_stays_in_place_at_any_blur),
