@@ -20,6 +20,31 @@ static void take_triangles(const lm_face_model *model, const int *numbers, lm_ra
     }
 }
 
+/* A model's face leaves out the eyeballs, which would leave the sockets to be seen. */
+static bool is_at_an_eye(const lm_neutral_face *face, lm_vec3 point) {
+    static const int corners[][2] = {{36, 39}, {42, 45}};
+    for (size_t i = 0; i < LM_COUNT(corners); i++) {
+        lm_vec3 a = face->points[corners[i][0]], b = face->points[corners[i][1]];
+        lm_vec3 middle = lm_vec3_scale(lm_vec3_add(a, b), 0.5);
+        if (lm_vec3_length(lm_vec3_sub(point, middle)) < 0.6 * lm_vec3_length(lm_vec3_sub(a, b)))
+            return true;
+    }
+    return false;
+}
+
+/* Numbers the vertices that are drawn, from 1, and counts them. */
+static int choose_vertices(const lm_face_model *model, bool whole_head, const lm_neutral_face *face,
+                           int *numbers) {
+    for (int i = 0; i < model->face_count; i++)
+        numbers[model->face[i]] = 1;
+    int count = 0;
+    for (int i = 0; i < model->vertex_count; i++)
+        if (numbers[i] || whole_head || !model->face_count ||
+            is_at_an_eye(face, lm_vec3_of(model->mean[i])))
+            numbers[i] = ++count;
+    return count;
+}
+
 lm_status lm_neutral_face_create(const lm_face_model *model, bool whole_head, lm_neutral_face *face,
                                  lm_error *err) {
     if (model->landmark_count != LM_FACE_LANDMARKS)
@@ -30,20 +55,20 @@ lm_status lm_neutral_face_create(const lm_face_model *model, bool whole_head, lm
         face->points[i] = lm_vec3_of(model->mean[model->landmarks[i]]);
         face->weights[i] = lm_pose_weight68(i);
     }
-    whole_head |= !model->face_count;
-    int count = whole_head ? model->vertex_count : model->face_count;
+    LM_AUTO_FREE int *numbers = lm_alloc_zeroed(model->vertex_count, sizeof *numbers);
+    if (!numbers)
+        return LM_FAIL_MEMORY(err);
+    int count = choose_vertices(model, whole_head, face, numbers);
     lm_raster_mesh *mesh = &face->mesh;
     *mesh = (lm_raster_mesh){count, 0, lm_alloc(count, sizeof(float[3])),
                              lm_alloc(model->triangle_count, sizeof(uint32_t[3]))};
     face->normals = lm_alloc(count, sizeof(float[3]));
     face->colours = lm_alloc(count, sizeof(float[3]));
-    LM_AUTO_FREE int *numbers = lm_alloc_zeroed(model->vertex_count, sizeof *numbers);
-    if (!mesh->positions || !mesh->triangles || !face->normals || !face->colours || !numbers)
+    if (!mesh->positions || !mesh->triangles || !face->normals || !face->colours)
         return LM_FAIL_MEMORY(err);
-    for (int i = 0; i < count; i++) {
-        int vertex = whole_head ? i : (int)model->face[i];
-        numbers[vertex] = i + 1;
-        for (int c = 0; c < 3; c++) {
+    for (int vertex = 0; vertex < model->vertex_count; vertex++) {
+        int i = numbers[vertex] - 1;
+        for (int c = 0; i >= 0 && c < 3; c++) {
             double albedo = LM_CLAMP(model->mean_colour[vertex][c], 0, 1);
             mesh->positions[i][c] = model->mean[vertex][c];
             face->colours[i][c] = (float)(255 * lm_colour_encode(albedo, LM_SRGB));

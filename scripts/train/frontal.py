@@ -20,7 +20,7 @@ from torch.nn import functional
 import lightmill
 from lightmill import Corpus, Windows
 
-MEAN, NETWORK = "the person's mean frame", "network"
+MEAN, NETWORK = "mean frame", "network"
 PICTURES = ["ego/image", "conditioning", "front/image"]
 MOUTH = slice(48, 68)
 MEAN_OF = 1024
