@@ -180,6 +180,19 @@ def test_the_background_turns_black(tmp_path, out, way):
     assert way != "both" or error[(alpha > 0) & (alpha < 1)].mean() < 0.01
 
 
+def test_a_plate_keys_a_video_of_a_colourful_room(tmp_path, out):
+    alpha, person, _ = head(6)
+    room = np.random.default_rng(0).integers(30, 200, (43, 43, 3)).repeat(3, 0).repeat(3, 1)[1:, 1:]
+    person[:] = 250, 240, 230
+    frames = np.round(alpha[..., None] * person + (1 - alpha[..., None]) * room).astype("u1")
+    folder = still(tmp_path / "r", frames, plate=room.astype("u1"))
+    shutil.rmtree(folder / "front")
+    ffmpeg("-qp", 0, "-pix_fmt", "yuv420p", folder / "front.mkv", frames=frames)
+    samples, _ = made(folder, out, "crop.size=96x96", "extra_fields=front/alpha")
+    assert samples["front/image"][:, :18].max() == 0
+    assert abs(samples["front/alpha"].mean() / 255 - alpha.mean()) < 0.02
+
+
 def test_a_tracked_crop_is_steady_and_follows(tmp_path, out):
     random, count = np.random.default_rng(0), 150
     face = random.normal(0, 4, (68, 2))

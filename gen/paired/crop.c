@@ -51,11 +51,37 @@ static float luma_scale(const lm_planes *planes) {
     return planes->limited ? 255.0f / 219 : 1;
 }
 
+/* Of red and blue in luma. */
+static const float shares[][2] = {[LM_MATRIX_601] = {0.299f, 0.114f},
+                                  [LM_MATRIX_709] = {0.2126f, 0.0722f},
+                                  [LM_MATRIX_2020] = {0.2627f, 0.0593f}};
+
+void lm_crop_to_yuv(const uint8_t *rgb, lm_size size, lm_window window, const lm_planes *layout,
+                    uint8_t *planes) {
+    float red = shares[layout->matrix][0], blue = shares[layout->matrix][1], green = 1 - red - blue;
+    const float weights[3][3] = {{red, green, blue},
+                                 {-red / (2 - 2 * blue), -green / (2 - 2 * blue), 0.5f},
+                                 {0.5f, -green / (2 - 2 * red), -blue / (2 - 2 * red)}};
+    for (int plane = 0; plane < 3; plane++) {
+        lm_size own = lm_planes_size(layout, window.size, plane);
+        int wide = plane ? layout->shift_x : 0, tall = plane ? layout->shift_y : 0;
+        for (int y = 0; y < own.height; y++)
+            for (int x = 0; x < own.width; x++) {
+                float sum = plane ? 128.5f : 0.5f;
+                for (int corner = 0; corner < 4; corner++) {
+                    size_t column = LM_MIN(window.left + (x << wide) + (corner & wide), size.width - 1);
+                    size_t row = LM_MIN(window.top + (y << tall) + (corner / 2 & tall), size.height - 1);
+                    const uint8_t *pixel = rgb + 3 * (row * size.width + column);
+                    for (int c = 0; c < 3; c++)
+                        sum += weights[plane][c] * (float)pixel[c] / 4;
+                }
+                *planes++ = (uint8_t)LM_MIN(sum, 255);
+            }
+    }
+}
+
 /* The weights of the three planes in red, green and blue. */
 static void mixing(const lm_planes *planes, float weights[3][3]) {
-    static const float shares[][2] = {[LM_MATRIX_601] = {0.299f, 0.114f},
-                                      [LM_MATRIX_709] = {0.2126f, 0.0722f},
-                                      [LM_MATRIX_2020] = {0.2627f, 0.0593f}};
     float red = shares[planes->matrix][0], blue = shares[planes->matrix][1], green = 1 - red - blue;
     float y = luma_scale(planes), c = planes->limited ? 2 * 255.0f / 224 : 2;
     const float all[][3][3] = {

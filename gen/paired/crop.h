@@ -17,6 +17,10 @@ typedef struct {
 /* Widens `window`, which may start zeroed, to all that a crop to `size` of this box reads. */
 void lm_crop_widen(lm_window *window, lm_crop_box box, lm_size size, lm_size frame);
 
+/* A window of an RGB picture as full-range YUV, with chroma between the columns. */
+void lm_crop_to_yuv(const uint8_t *rgb, lm_size size, lm_window window, const lm_planes *layout,
+                    uint8_t *planes);
+
 /* One thread's memory. Start it zeroed. */
 typedef struct {
     lm_zoom zooms[3];

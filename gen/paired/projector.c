@@ -73,6 +73,23 @@ static lm_window window_of(const lm_projector *p, lm_reel_kind kind, lm_size cro
     return window;
 }
 
+/* With chroma as coarse as the video's it matches at coloured edges, and is quicker to crop. */
+static lm_status take_plate(const lm_footage *footage, lm_projector *p, lm_error *err) {
+    const lm_reel_reader *front = &p->readers[LM_REEL_FRONT];
+    const lm_size size = footage->reels[LM_REEL_FRONT].size;
+    bool coarse = front->planes.shift_x;
+    p->plate_layout = coarse ? (lm_planes){LM_PLANES_YUV, .matrix = front->planes.matrix,
+                                           .shift_x = 1, .shift_y = front->planes.shift_y}
+                             : lm_reel_planes(3);
+    if (!(p->plate = lm_alloc(lm_planes_bytes(&p->plate_layout, front->window.size), 1)))
+        return LM_FAIL_MEMORY(err);
+    if (coarse)
+        lm_crop_to_yuv(footage->plate, size, front->window, &p->plate_layout, p->plate);
+    else
+        lm_reel_separate(footage->plate, 3, size, front->window, p->plate);
+    return LM_OK;
+}
+
 static lm_status thread_reels(const lm_paired_settings *settings, int threads, lm_projector *p,
                               lm_error *err) {
     const lm_footage *footage = &p->recording->footage;
@@ -81,12 +98,8 @@ static lm_status thread_reels(const lm_paired_settings *settings, int threads, l
         if (footage->reels[kind].frames && (cut || kind != LM_REEL_MATTE))
             p->readers[kind] = lm_reel_reader_of(
                 footage, kind, window_of(p, kind, settings->crop.size), false, threads);
-    lm_window window = p->readers[LM_REEL_FRONT].window;
-    if (cut && footage->plate) {
-        if (!(p->plate = lm_alloc((size_t)window.size.width * window.size.height, 3)))
-            return LM_FAIL_MEMORY(err);
-        lm_reel_separate(footage->plate, 3, footage->reels[LM_REEL_FRONT].size, window, p->plate);
-    }
+    if (cut && footage->plate)
+        LM_TRY(take_plate(footage, p, err));
     if (!cut || footage->reels[LM_REEL_MATTE].frames != 1)
         return LM_OK;
     p->matte = lm_alloc(p->readers[LM_REEL_MATTE].bytes, 1);

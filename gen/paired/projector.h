@@ -26,6 +26,7 @@ typedef struct {
     lm_reel_reader readers[LM_REELS];
     pthread_mutex_t lock; /* guards those that read videos */
     uint8_t *plate;       /* its planes in the frontal window; NULL if it is not used */
+    lm_planes plate_layout;
     uint8_t *matte;       /* the planes of one that serves every frame */
 } lm_projector;
 

@@ -181,7 +181,7 @@ static lm_status cut_out(const paired *p, const lm_projector *from, const lm_pai
     uint8_t *alpha = lm_field_in(p->alpha, sample);
     if (from->plate)
         LM_TRY(lm_crop_colour(&s->cropper,
-                              &(lm_frame_part){lm_reel_planes(3), front->window, from->plate}, box,
+                              &(lm_frame_part){from->plate_layout, front->window, from->plate}, box,
                               size, s->plate, err));
     lm_lit_plate plate = lm_cutout_light(&s->cutout, s->picture, from->plate ? s->plate : NULL);
     if (matte->codes)
