@@ -7,7 +7,7 @@
  * twice the azimuth. So five sums describe a row, and so do five evenly spaced directions. */
 enum { WAVES = 5 };
 
-static void basis(lm_vec3 d, double out[9]) {
+void lm_harmonics_basis(lm_vec3 d, double out[9]) {
     const double first = sqrt(3 / (4 * LM_PI)), second = sqrt(15 / (4 * LM_PI));
     out[0] = sqrt(1 / (4 * LM_PI));
     out[1] = first * d.y;
@@ -22,7 +22,7 @@ static void basis(lm_vec3 d, double out[9]) {
 
 static void add_light(lm_harmonics *harmonics, lm_vec3 direction, const double flux[3]) {
     double values[9];
-    basis(direction, values);
+    lm_harmonics_basis(direction, values);
     for (int k = 0; k < 9; k++)
         for (int c = 0; c < 3; c++)
             harmonics->rgb[k][c] += values[k] * flux[c];
@@ -74,7 +74,7 @@ lm_harmonics lm_harmonics_turn(const lm_harmonics *harmonics, const lm_mat3 *to_
     for (int i = 0; i < CORNERS; i++) {
         lm_vec3 corner = icosahedron_corner(i);
         double values[9], flux[3] = {0};
-        basis(lm_mat3_apply(to_old, corner), values);
+        lm_harmonics_basis(lm_mat3_apply(to_old, corner), values);
         for (int k = 0; k < 9; k++)
             for (int c = 0; c < 3; c++)
                 flux[c] += values[k] * harmonics->rgb[k][c] * (4 * LM_PI / CORNERS);

@@ -10,6 +10,8 @@ typedef struct {
     double rgb[9][3];
 } lm_harmonics;
 
+/* At a unit vector. */
+void lm_harmonics_basis(lm_vec3 d, double out[9]);
 /* Of an RGB lat-long map. */
 lm_status lm_harmonics_project(const lm_image *map, lm_harmonics *out, lm_error *err) LM_CHECKED;
 /* The same light in another frame. `to_old` takes that frame's directions to the present one's, and

@@ -38,14 +38,6 @@ static inline lm_vec3 lm_vec3_times(lm_vec3 a, lm_vec3 b) {
 static inline lm_vec3 lm_vec3_over(lm_vec3 a, lm_vec3 b) {
     return (lm_vec3){a.x / b.x, a.y / b.y, a.z / b.z};
 }
-static inline lm_vec3 lm_vec3_load(const float v[3]) {
-    return (lm_vec3){v[0], v[1], v[2]};
-}
-static inline void lm_vec3_store(lm_vec3 v, float out[3]) {
-    out[0] = (float)v.x;
-    out[1] = (float)v.y;
-    out[2] = (float)v.z;
-}
 /* Each coordinate is within `reach` of 0, and more often near it. */
 static inline lm_vec3 lm_vec3_jitter(lm_random *random, double reach) {
     double v[3];
