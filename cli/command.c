@@ -139,6 +139,13 @@ lm_status lm_command_parse(const lm_command *command, int count, char **words, v
     return LM_OK;
 }
 
+bool lm_command_was_given(const char *name) {
+    for (size_t i = 0; i < mentions.count; i++)
+        if (!strcmp(mentions.items[i].option->name, name))
+            return true;
+    return false;
+}
+
 void lm_command_repeat(const char *const *without, lm_words *words) {
     for (const struct mention *at = mentions.items; at < mentions.items + mentions.count; at++) {
         const char *const *name = without;

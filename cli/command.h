@@ -78,6 +78,7 @@ void lm_command_adopt(lm_option *options, const lm_option *more, size_t offset);
 /* Fills zeroed `arguments` from the words after the command's name. */
 lm_status lm_command_parse(const lm_command *command, int count, char **words, void *arguments,
                            lm_error *err) LM_CHECKED;
+bool lm_command_was_given(const char *name);
 /* Adds the options that were parsed, in words that mean the same, but for the trailing ones and
  * those named in `without`, which ends with NULL. */
 void lm_command_repeat(const char *const *without, lm_words *words);

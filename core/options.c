@@ -172,7 +172,11 @@ static lm_status parse_size(const lm_option *option, const char *text, lm_size *
 
 static lm_status parse_reals(const lm_option *option, const char *text, double *values,
                              lm_error *err) {
-    if (scan_list(text, values, option->count) != option->count)
+    /* On a command line the brackets would need quoting, so they may be left out. */
+    char bracketed[256];
+    bool bare = strchr(text, ',') && !strpbrk(text, "([") && strlen(text) + 2 < sizeof bracketed;
+    snprintf(bracketed, sizeof bracketed, "[%s]", text);
+    if (scan_list(bare ? bracketed : text, values, option->count) != option->count)
         return LM_FAIL(err, LM_BAD_USAGE, "'%s' is not a list of %d numbers, as [1, 2]", text,
                        option->count);
     for (int i = 0; i < option->count; i++)

@@ -40,7 +40,7 @@ double lm_tone_exposure(const lm_image *image) {
     return level / middle;
 }
 
-static float shape(float x, lm_tone_curve curve) {
+float lm_tone_shape(float x, lm_tone_curve curve) {
     if (curve == LM_TONE_REINHARD)
         return x / (1 + x);
     /* This hyperbola meets the straight part at a half, with the same slope. */
@@ -54,5 +54,5 @@ void lm_tone_map(lm_image *image, double exposure, lm_tone_curve curve) {
     float scale = (float)exposure, *end = image->pixels + lm_image_values(image);
     for (float *pixel = image->pixels; pixel < end; pixel += image->channels)
         for (int c = 0; c < colours; c++)
-            pixel[c] = shape(LM_CLAMP(pixel[c] * scale, 0, FLT_MAX), curve);
+            pixel[c] = lm_tone_shape(LM_CLAMP(pixel[c] * scale, 0, FLT_MAX), curve);
 }

@@ -19,6 +19,8 @@ bool lm_tone_overflows(const lm_image *image);
 /* The factor that puts the 90th percentile of luminance at 0.8, as a camera's meter might. Pixels
  * that are black or not finite do not count; if all are, it is 1. */
 double lm_tone_exposure(const lm_image *image);
+/* The curve, of one value that is not negative. */
+float lm_tone_shape(float x, lm_tone_curve curve);
 /* Multiplies colour by `exposure` and applies the curve, in place. NaN and negative values become
  * 0. Alpha is left alone. */
 void lm_tone_map(lm_image *image, double exposure, lm_tone_curve curve);

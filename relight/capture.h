@@ -36,6 +36,9 @@ typedef struct {
 
 void lm_view_free(lm_view *view);
 
+/* Copies the value of --person, if it suits a view. */
+lm_status lm_person_name(const char *given, char name[LM_MAX_NAME], lm_error *err) LM_CHECKED;
+
 /* Start it zeroed, and free it even if opening fails. */
 typedef struct lm_capture {
     lm_view view;

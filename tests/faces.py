@@ -2,9 +2,12 @@
 
 import json
 
+import cv2
 import h5py
 import numpy as np
-from support import DATA, ROOT, lightmill
+import sphere
+from PIL import Image
+from support import DATA, ROOT, lightmill, read_pfm
 
 ICT = DATA / "faces" / "ict"
 SCAN = DATA / "faces" / "lee_perry_smith" / "head.obj"
@@ -73,3 +76,45 @@ def photograph(subject, panorama, out, *words):
 def read_pts(path):
     """In pixels from the picture's corner."""
     return np.loadtxt(path, skiprows=3, max_rows=68) - 0.5
+
+
+# Model-labelled on the scan's frontal picture, in 768ths of its side.
+SCAN_MARKS = {
+    0: (216, 305), 2: (224, 395), 4: (248, 490), 6: (300, 552), 8: (374, 574), 10: (448, 552),
+    12: (500, 485), 14: (522, 395), 16: (535, 305), 17: (238, 275), 19: (285, 253), 21: (338, 263),
+    22: (398, 263), 24: (455, 257), 26: (497, 277), 27: (369, 292), 30: (370, 365), 31: (342, 390),
+    33: (371, 398), 35: (401, 388), 36: (264, 305), 37: (286, 310), 39: (332, 297), 41: (286, 311),
+    42: (412, 299), 44: (458, 310), 45: (480, 305), 46: (458, 311), 48: (322, 460), 51: (372, 437),
+    54: (427, 459), 57: (374, 472), 62: (373, 453), 66: (373, 454),
+}  # fmt: skip
+
+
+def mark_scan(path):
+    shares = [
+        np.divide(SCAN_MARKS[i], 768).tolist() if i in SCAN_MARKS else None for i in range(68)
+    ]
+    path.write_text(json.dumps(shares))
+    return path
+
+
+def outlined(landmarks, side):
+    """The pixels within the landmarks' hull."""
+    hull = cv2.convexHull(np.int32(np.round(landmarks - 0.5)))
+    return cv2.fillConvexPoly(np.zeros((side, side), np.uint8), hull, 1) > 0
+
+
+def exposure_for(picture, where):
+    return 0.8 / np.percentile(picture[where] @ sphere.LUMA, 90)
+
+
+def develop(path, landmarks):
+    """Saves a linear picture as a JPEG beside it, exposed for the face."""
+    light = read_pfm(path)
+    codes = 255 * sphere.to_srgb(0.6 * exposure_for(light, outlined(landmarks, len(light))) * light)
+    Image.fromarray(np.uint8(codes + 0.5)).save(path.with_suffix(".jpg"), quality=92)
+
+
+def psnr(picture, truth, where):
+    """As sRGB, exposed to put the truth's 90th percentile at 0.8."""
+    gain = exposure_for(truth, where)
+    return sphere.psnr(*(sphere.to_srgb(gain * each[where]) for each in (picture, truth)))

@@ -158,10 +158,7 @@ static lm_status check_output(const arguments *args, const lm_stage *stage, lm_e
 static lm_status name_person(const arguments *args, char name[LM_MAX_NAME], lm_error *err) {
     lm_hash hash = {0};
     if (args->person) {
-        json_auto_t *text = json_string(args->person);
-        if (!text || snprintf(name, LM_MAX_NAME, "%s", args->person) >= LM_MAX_NAME)
-            return LM_FAIL(err, LM_BAD_USAGE, "--person: give a name of under %d bytes of UTF-8",
-                           LM_MAX_NAME);
+        LM_TRY(lm_person_name(args->person, name, err));
     } else if (!strcmp(args->mesh, "bust") || !strcmp(args->mesh, "sphere")) {
         snprintf(name, LM_MAX_NAME, "%s-%lld", args->mesh, (long long)args->figure.looks.seed);
     } else {

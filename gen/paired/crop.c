@@ -69,8 +69,10 @@ void lm_crop_to_yuv(const uint8_t *rgb, lm_size size, lm_window window, const lm
             for (int x = 0; x < own.width; x++) {
                 float sum = plane ? 128.5f : 0.5f;
                 for (int corner = 0; corner < 4; corner++) {
-                    size_t column = LM_MIN(window.left + (x << wide) + (corner & wide), size.width - 1);
-                    size_t row = LM_MIN(window.top + (y << tall) + (corner / 2 & tall), size.height - 1);
+                    size_t column =
+                        LM_MIN(window.left + (x << wide) + (corner & wide), size.width - 1);
+                    size_t row =
+                        LM_MIN(window.top + (y << tall) + (corner / 2 & tall), size.height - 1);
                     const uint8_t *pixel = rgb + 3 * (row * size.width + column);
                     for (int c = 0; c < 3; c++)
                         sum += weights[plane][c] * (float)pixel[c] / 4;

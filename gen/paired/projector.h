@@ -27,7 +27,7 @@ typedef struct {
     pthread_mutex_t lock; /* guards those that read videos */
     uint8_t *plate;       /* its planes in the frontal window; NULL if it is not used */
     lm_planes plate_layout;
-    uint8_t *matte;       /* the planes of one that serves every frame */
+    uint8_t *matte; /* the planes of one that serves every frame */
 } lm_projector;
 
 /* The recording must still be as it was planned. Free `*projector` even if this fails. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "relight/face/chart.h"
 #include "relight/face/raster.h"
 #include "relight/face/template.h"
 #include "relight/stage/people/mesher.h"
@@ -42,6 +43,18 @@ static void colour_skin(const lm_dresser *dresser, const lm_face *sculpt,
         lm_vec3_store((lm_vec3){fmin(colour.x, 1), fmin(colour.y, 1), fmin(colour.z, 1)},
                       surface->colours[i]);
     }
+}
+
+lm_status lm_dress_model(lm_face_source *source, lm_error *err) {
+    lm_face_model *model = &source->model;
+    if (!model->landmark_count || !lm_face_model_is_plain(model))
+        return LM_OK;
+    LM_AUTO_FREE lm_vec3 *chart = NULL;
+    LM_TRY(lm_face_chart(model, &chart, err));
+    lm_face average = lm_template_face();
+    for (int i = 0; i < model->vertex_count; i++)
+        lm_vec3_store(lm_template_colour(&average, chart[i]), model->mean_colour[i]);
+    return LM_OK;
 }
 
 lm_status lm_dress_bare(const lm_dresser *dresser, const lm_face_subject *subject,

@@ -22,6 +22,10 @@ lm_status lm_dresser_create(const lm_face_source *source, lm_dresser *dresser,
                             lm_error *err) LM_CHECKED;
 void lm_dresser_free(lm_dresser *dresser);
 
+/* Gives a model that has landmarks and no colours of its own the average face's: lips, lids and
+ * brows. Its hash stays as it was. */
+lm_status lm_dress_model(lm_face_source *source, lm_error *err) LM_CHECKED;
+
 /* The model's own mesh, with the subject's shape and skin. Free `surface` even if this fails. */
 lm_status lm_dress_bare(const lm_dresser *dresser, const lm_face_subject *subject,
                         lm_surface *surface, lm_error *err) LM_CHECKED;

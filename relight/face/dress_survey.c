@@ -77,10 +77,7 @@ lm_status lm_dresser_create(const lm_face_source *source, lm_dresser *dresser, l
     if (source->builtin)
         return survey_builtin(dresser, err);
     LM_TRY(lm_face_chart(model, &dresser->chart, err));
-    /* Each vertex has the colour of the next. */
-    dresser->plain =
-        !model->colour.count && !memcmp(model->mean_colour, model->mean_colour + 1,
-                                        (model->vertex_count - 1) * sizeof *model->mean_colour);
+    dresser->plain = lm_face_model_is_plain(model);
     const lm_model mesh = {1, .surfaces = {{model->vertex_count, model->triangle_count, model->mean,
                                             .triangles = model->triangles}}};
     LM_AUTO(lm_skull) skull = {0};

@@ -66,6 +66,12 @@ lm_hash lm_face_model_hash(const lm_face_model *model) {
     return hash;
 }
 
+bool lm_face_model_is_plain(const lm_face_model *model) {
+    /* Each vertex has the colour of the next. */
+    return !model->colour.count && !memcmp(model->mean_colour, model->mean_colour + 1,
+                                           (model->vertex_count - 1) * sizeof *model->mean_colour);
+}
+
 int lm_face_expression_find(const lm_face_model *model, const char *name) {
     for (int k = 0; k < model->expression.count; k++)
         if (!lm_case_order(model->expression_names[k], name))

@@ -66,6 +66,8 @@ lm_status lm_face_model_open(const char *path, lm_face_model *model, lm_error *e
 void lm_face_model_free(lm_face_model *model);
 /* Of its mesh and bases. */
 lm_hash lm_face_model_hash(const lm_face_model *model);
+/* Whether it was built from meshes without colour. */
+bool lm_face_model_is_plain(const lm_face_model *model);
 /* The index of an expression, or -1. The built-in model has ARKit's names, as ICT's has: jawOpen,
  * mouthSmile_L, mouthSmile_R, mouthFunnel, mouthPucker, eyeBlink_L, browInnerUp_L and more. */
 int lm_face_expression_find(const lm_face_model *model, const char *name);

@@ -19,6 +19,10 @@ enum {
 #define DOME_BASE 36.0
 #define AXIS (-10.0)
 
+lm_vec3 lm_template_colour(const lm_face *face, lm_vec3 p) {
+    return lm_vec3_scale(lm_skin_paint(face, p), 1 - 0.5 * lm_skin_brow(face, p));
+}
+
 lm_face lm_template_face(void) {
     static const lm_person person = {.melanin = 0.35, .blood = 0.5, .ruggedness = 0.45};
     return (lm_face){&person,
@@ -233,9 +237,7 @@ static lm_status add_skin(const lm_face *face, lm_template *mesh, lm_error *err)
             reach[i] = leave(face, along_spoke, &s, fmax(reach[i] - (row < CHIN ? 3 : 15), 0));
             lm_vec3 p = along_spoke(&s, reach[i]);
             /* A bare mesh has no strands for its brows. */
-            lm_template_vertex v = {
-                p, lm_vec3_scale(lm_skin_paint(face, p), 1 - 0.5 * lm_skin_brow(face, p)), p,
-                LM_PART_SKIN};
+            lm_template_vertex v = {p, lm_template_colour(face, p), p, LM_PART_SKIN};
             if (row > UPPER_LIP && row < LOWER_LIP)
                 fold_into_mouth(face, row, &v);
             LM_TRY(add_vertex(mesh, v, err));

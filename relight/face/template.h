@@ -24,6 +24,8 @@ typedef struct {
 
 /* The average face, whose person is static. */
 lm_face lm_template_face(void);
+/* Its albedo at a point, with brows as dark as their hairs would make them. */
+lm_vec3 lm_template_colour(const lm_face *face, lm_vec3 point);
 /* Where the average face has a landmark. */
 lm_vec3 lm_template_landmark(int index);
 

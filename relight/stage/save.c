@@ -69,26 +69,26 @@ static lm_status save_lamp(const char *folder, const lm_capture *capture, int la
     return path ? lm_exr_create_half(path, &image, err) : LM_FAIL_MEMORY(err);
 }
 
-static lm_status save_lamps(const lm_stage *stage, int camera, const char *folder,
+static lm_status save_lamps(const lm_capture_source *source, int camera, const char *folder,
                             const lm_capture *capture, const lm_progress *progress, lm_error *err) {
-    const int64_t lamps = stage->lamp_count;
-    lm_loop loop = {lamps, err, 1, progress, "lights", camera * lamps, stage->camera_count * lamps};
-#pragma omp parallel num_threads(lm_cpu_threads(stage->threads))
+    const int64_t lamps = capture->view.lamp_count;
+    lm_loop loop = {lamps, err, 1, progress, "lights", camera * lamps, source->views * lamps};
+#pragma omp parallel num_threads(lm_cpu_threads(source->threads))
     for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);)
         turn.status = save_lamp(folder, capture, (int)turn.index, &turn.err);
     return loop.status;
 }
 
-static lm_status save_camera(lm_stage *stage, int camera, const char *root,
+static lm_status save_camera(const lm_capture_source *source, int camera, const char *root,
                              const lm_progress *progress, lm_error *err) {
     LM_AUTO(lm_capture) capture = {0};
-    LM_TRY(lm_stage_view(stage, camera, &capture, err));
+    LM_TRY(source->open(source->context, camera, &capture, err));
     const lm_view *view = &capture.view;
     LM_AUTO_FREE char *folder = lm_format("%s/%s", root, view->name);
     if (!folder)
         return LM_FAIL_MEMORY(err);
     LM_TRY(lm_folder_create(folder, err));
-    LM_TRY(save_lamps(stage, camera, folder, &capture, progress, err));
+    LM_TRY(save_lamps(source, camera, folder, &capture, progress, err));
     LM_TRY(save_picture(folder, "alpha.exr", &view->alpha, err));
     LM_TRY(save_picture(folder, "albedo.exr", &view->albedo, err));
     LM_TRY(save_picture(folder, "normals.exr", &view->normals, err));
@@ -108,8 +108,8 @@ static bool is_empty_folder(const char *path) {
     return !entry;
 }
 
-lm_status lm_stage_save(lm_stage *stage, const char *path, const lm_progress *progress,
-                        lm_error *err) {
+lm_status lm_capture_save(const lm_capture_source *source, const char *path,
+                          const lm_progress *progress, lm_error *err) {
     if (lm_path_exists(path) && !is_empty_folder(path))
         return LM_FAIL(err, LM_BAD_USAGE, "%s is already there; remove it, or name a new folder",
                        path);
@@ -120,11 +120,17 @@ lm_status lm_stage_save(lm_stage *stage, const char *path, const lm_progress *pr
     if (!draft)
         return LM_FAIL_ERRNO(err, "%s", path);
     lm_status status = LM_OK;
-    for (int camera = 0; camera < stage->camera_count && status == LM_OK; camera++)
-        status = save_camera(stage, camera, draft, progress, err);
+    for (int camera = 0; camera < source->views && status == LM_OK; camera++)
+        status = save_camera(source, camera, draft, progress, err);
     if (status == LM_OK && rename(draft, target) != 0)
         status = LM_FAIL_ERRNO(err, "cannot put the capture at %s", path);
     if (status != LM_OK)
         lm_folder_remove(draft);
     return status;
+}
+
+lm_status lm_stage_save(lm_stage *stage, const char *path, const lm_progress *progress,
+                        lm_error *err) {
+    lm_capture_source source = {lm_stage_view, stage, stage->camera_count, stage->threads};
+    return lm_capture_save(&source, path, progress, err);
 }
