@@ -1,13 +1,24 @@
 """The insertion recipe beside a Mitsuba loop that makes the same samples."""
 
 import subprocess
-from functools import partial
 from pathlib import Path
 
 import h5py
 import hdf5plugin  # noqa: F401
 import numpy as np
-from timing import PANORAMAS, ROOT, SHARED, Words, lightmill, python, race, row, run
+from timing import (
+    ALONE,
+    PANORAMAS,
+    ROOT,
+    SHARED,
+    Words,
+    lightmill,
+    process,
+    python,
+    run,
+    sizes,
+    versus,
+)
 
 SPOT = SHARED / "data" / "meshes" / "spot"
 MESH, TEXTURE = SPOT / "spot_triangulated.obj", SPOT / "spot_texture.png"
@@ -52,15 +63,9 @@ def corpus(work: Path) -> None:
     fresh = [work / "ours", work / "cache"]
     run(gen(work, 256, 2), fresh)
     variant = fastest_variant(work)
-    for side, count in (256, 8), (512, 2):
-        ours, theirs = race(
-            partial(run, gen(work, side, count), fresh), partial(run, peer(work, variant))
-        )
-        apart = f"{difference(work):.1f} codes apart"
-        row(
-            f"`gen insertion`, {count} samples of {side}x{side}",
-            f"{count / ours.seconds:.1f}/s",
-            f"{count / theirs.seconds:.2f}/s, Mitsuba `{variant}`, {apart}",
-            theirs.seconds / ours.seconds,
-            2,
-        )
+    peers = {f"Mitsuba `{variant}`": process(peer(work, variant))}
+    for side, count in sizes((256, 8), (816, 2), quick=(64, 2)):
+        ours = process(gen(work, side, count), *fresh)
+        versus("`gen insertion`", f"{count} of {side}x{side}", ours, peers)
+        if not ALONE:
+            print(f"The images are {difference(work):.1f} codes apart.")

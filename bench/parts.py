@@ -79,6 +79,9 @@ SECTIONS = {
         "mesh": Part("depths.meshes", "mesh, mesh(), filter_outliers()"),
         "retinex": Part("depths.albedos", "retinex, retinex()"),
         "tracer": Part("tracer.speed", "render_object(), object_errors()"),
+        "insert": Part("inserting.photographs", "insert, insert(), lights_from_photo()"),
+        "faces": Part("heads.models", "face build, face sample, stage"),
+        "fits": Part("heads.photographs", "face fit, face relight, face export"),
     },
 }
 PARTS = {name: part for parts in SECTIONS.values() for name, part in parts.items()}
