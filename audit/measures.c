@@ -39,7 +39,8 @@ static double distance_to_black_body(double u, double v, double t) {
                          (1 - 2.89741816e-5 * t + 1.61456053e-7 * t * t));
 }
 
-double lm_colour_temperature(const double rgb[3]) {
+/* In kelvin, 1,000 to 15,000: that of the nearest black body in CIE 1960. */
+static double colour_temperature(const double rgb[3]) {
     lm_vec3 xyz = lm_xyz_of(rgb);
     double sum = xyz.x + 15 * xyz.y + 3 * xyz.z, u = 4 * xyz.x / sum, v = 6 * xyz.y / sum;
     double low = 1000, high = 15000;
@@ -80,7 +81,7 @@ static lm_status measure_map(const lm_specimen *s, double *values, lm_error *err
     values[LM_MEASURE_RANGE] = log2((double)peak / lm_percentile(luminances, area, 50));
     double flux[3];
     lm_sphere_flux(&map, flux);
-    values[LM_MEASURE_TEMPERATURE] = lm_colour_temperature(flux);
+    values[LM_MEASURE_TEMPERATURE] = colour_temperature(flux);
     lm_lights lights;
     if (!s->roles.lights) {
         LM_TRY(lm_lights_fit(&map, 1, &lights, err));

@@ -38,8 +38,6 @@ lm_status lm_measure_specimen(const lm_specimen *specimen, lm_measured *out,
                               lm_error *err) LM_CHECKED;
 /* A new object of the measures that it has, by name; or NULL. */
 json_t *lm_measured_json(const lm_measured *measured);
-/* In kelvin, 1,000 to 15,000: that of the nearest black body in CIE 1960. */
-double lm_colour_temperature(const double rgb[3]);
 
 enum { LM_BINS = 720 };
 

@@ -135,14 +135,15 @@ static lm_status differ(const lm_policy_settings *s, const lm_glimpse *a, const 
     return LM_OK;
 }
 
-bool lm_policy_watches(const lm_policy *p, int camera) {
+/* Whether it would make use of a frame now, from LM_FRONT or LM_BACK. */
+static bool watches(const lm_policy *p, int camera) {
     return p->settings.kind >= LM_ADAPTIVE &&
            (camera == LM_BACK ? p->streaming : p->settings.watch == LM_WATCH_BOTH);
 }
 
 lm_status lm_policy_show(lm_policy *p, int camera, const lm_taken *frame, lm_glimpse *glimpse,
                          lm_error *err) {
-    if (!frame->codes || !lm_policy_watches(p, camera))
+    if (!frame->codes || !watches(p, camera))
         return LM_OK;
     if (glimpse->exposure == 0)
         take_glimpse(frame, glimpse);

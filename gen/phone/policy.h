@@ -66,8 +66,6 @@ void lm_policy_start(lm_policy *policy, const lm_policy_settings *settings);
 /* Whether the camera is on from `time`, in seconds, until the next call. `gyroscope` has the
  * readings since the last, evenly spaced, as rows of x y z in radians a second. */
 bool lm_policy_decide(lm_policy *policy, double time, const float *gyroscope, int readings);
-/* Whether it would make use of a frame now, from LM_FRONT or LM_BACK. */
-bool lm_policy_watches(const lm_policy *policy, int camera);
 /* The front frame comes before each decision, and the back frame after one that asks for it. Any
  * other is ignored. `glimpse` starts zeroed, and saves policies that share a frame some work. Of
  * the frame's camera only the size is used. */

@@ -121,7 +121,7 @@ static lm_status add_landmarks(lm_fit_state *s, equations *e, lm_error *err) {
     }
     s->fit->landmark_miss = lm_percentile(misses, count, 50);
     /* Their errors are more than what is left of them, and go together. */
-    s->landmark_noise = fmax(1.5 * s->fit->landmark_miss / size, 0.0004);
+    s->landmark_noise = fmax(1.5 * s->fit->landmark_miss / size, 0.0001);
     return LM_OK;
 }
 

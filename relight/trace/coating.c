@@ -1,6 +1,6 @@
 #include "relight/trace/coating.h"
 
-void lm_material_coat(lm_material *material, lm_coating coating) {
+static void coat(lm_material *material, lm_coating coating) {
     bool glossy = coating == LM_COATING_GLOSSY;
     material->specular = glossy ? 0.04f : (float)(coating == LM_COATING_MIRROR);
     material->roughness = glossy ? 0.3f : 0;
@@ -9,5 +9,5 @@ void lm_material_coat(lm_material *material, lm_coating coating) {
 
 void lm_model_coat(lm_model *model, lm_coating coating) {
     for (int i = 0; i < model->surface_count; i++)
-        lm_material_coat(&model->surfaces[i].material, coating);
+        coat(&model->surfaces[i].material, coating);
 }

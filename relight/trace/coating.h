@@ -8,9 +8,8 @@
 typedef enum { LM_COATING_DIFFUSE, LM_COATING_GLOSSY, LM_COATING_MIRROR } lm_coating;
 #define LM_COATINGS "diffuse|glossy|mirror"
 
-/* Colours and pictures stay. */
-void lm_material_coat(lm_material *material, lm_coating coating);
-/* Every surface. A scene made of the model need not be made again. */
+/* Every surface keeps its colours and pictures. A scene made of the model need not be made again.
+ */
 void lm_model_coat(lm_model *model, lm_coating coating);
 
 #endif

@@ -99,20 +99,3 @@ void lm_layers_free(lm_layers *layers) {
     lm_image_free(&layers->without);
     lm_image_free(&layers->cover);
 }
-
-void lm_layers_composite(const lm_layers *layers, lm_image *picture) {
-    static const float NONE[3] = {0};
-    for (size_t i = 0; i < lm_image_area(picture); i++) {
-        const float *front = layers->object.pixels + 4 * i;
-        const float *with = layers->with.pixels ? layers->with.pixels + 3 * i : NONE;
-        const float *without = layers->with.pixels ? layers->without.pixels + 3 * i : NONE;
-        float *pixel = picture->pixels + picture->channels * i;
-        for (int c = 0; c < 3; c++) {
-            if (front[3] == 0 && with[c] == without[c])
-                continue;
-            float behind = (1 - front[3]) * pixel[c];
-            pixel[c] = front[c] + (with[c] < without[c] ? behind * with[c] / without[c]
-                                                        : behind + (with[c] - without[c]));
-        }
-    }
-}

@@ -38,9 +38,4 @@ typedef struct {
 lm_status lm_render_layers(const lm_tracing *tracing, lm_layers *layers, lm_error *err) LM_CHECKED;
 void lm_layers_free(lm_layers *layers);
 
-/* Puts the object into a linear RGB picture of the same size. Lost light is taken as a ratio, so a
- * wrong albedo cannot make a shadow negative, and gained light is added. A pixel that the object
- * does not affect is not written. */
-void lm_layers_composite(const lm_layers *layers, lm_image *picture);
-
 #endif
