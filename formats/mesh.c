@@ -256,3 +256,11 @@ lm_status lm_mesh_read(const char *path, const lm_mesh_options *options, lm_surf
     aiReleaseImport(scene);
     return status;
 }
+
+lm_status lm_mesh_check_vertex(double x, double y, double z, lm_error *err) {
+    if (fabs(x) <= LM_MESH_FARTHEST && fabs(y) <= LM_MESH_FARTHEST && fabs(z) <= LM_MESH_FARTHEST)
+        return LM_OK;
+    return LM_FAIL(err, LM_BAD_DATA,
+                   "a vertex is not finite, or lies beyond %g; scale the mesh, or export it again",
+                   LM_MESH_FARTHEST);
+}

@@ -49,13 +49,7 @@ lm_status lm_mesh_read(const char *path, const lm_mesh_options *options, lm_surf
                        int capacity, int *count, lm_error *err) LM_CHECKED;
 
 /* Refuses a vertex that is not finite, or is too far out. */
-static inline lm_status lm_mesh_check_vertex(double x, double y, double z, lm_error *err) {
-    if (fabs(x) <= LM_MESH_FARTHEST && fabs(y) <= LM_MESH_FARTHEST && fabs(z) <= LM_MESH_FARTHEST)
-        return LM_OK;
-    return LM_FAIL(err, LM_BAD_DATA,
-                   "a vertex is not finite, or lies beyond %g; scale the mesh, or export it again",
-                   LM_MESH_FARTHEST);
-}
+lm_status lm_mesh_check_vertex(double x, double y, double z, lm_error *err) LM_CHECKED;
 
 /* Where a file lies that a mesh in `folder` names, by a path from any system, whose backslashes it
  * turns. To free(); or NULL. */
