@@ -157,7 +157,7 @@ fuzz: venv
 tools: $(TOOLS)
 
 bench: venv
-	scripts/install-packages openimageio-tools
+	scripts/install-packages libllvm19 openimageio-tools
 	$(MAKE) $(JOBS) all tools
 	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/python bench/run.py
 

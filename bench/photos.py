@@ -18,7 +18,7 @@ def label(folder: Path, count: int, size: Size) -> None:
     codes = np.asarray(Image.open(lemur("alpha", size)), np.uint16)
     for part in "images", "mattes":
         (folder / part).mkdir(parents=True)
-    rest = {"width": size[0], "height": size[1], "disagreement": 0, "members": 1, "map": ""}
+    rest = {"width": size[0], "height": size[1], "disagreement": 0, "members": 1, "map": "map.png"}
     hashes = {"image_hash": 32 * "0", "matte_hash": 32 * "0"}
     entries = []
     for i in range(count):
