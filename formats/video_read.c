@@ -51,6 +51,8 @@ static lm_status start_at(lm_video_reader *reader, int frame, lm_error *err) {
     /* Without -xerror a damaged frame would be left out, and all later ones misnumbered. */
     lm_words_add_all(&words, "ffmpeg -nostdin -xerror -filter_threads 1 -flags +bitexact -threads");
     lm_words_add(&words, "%d", reader->threads);
+    if (reader->sampled)
+        lm_words_add_all(&words, "-skip_loop_filter all");
     if (key) {
         lm_words_add_all(&words, "-copyts -noaccurate_seek -seek_timestamp 1 -ss");
         lm_words_add(&words, "%.0fus", ceil((double)video->stamps[key].time * video->tick * 1e6));

@@ -14,12 +14,14 @@ lm_reel_reader lm_reel_reader_of(const lm_footage *footage, lm_reel_kind kind, l
                                  bool sampled, int threads) {
     const lm_reel *reel = &footage->reels[kind];
     lm_planes planes = reel->video ? reel->video->planes : lm_reel_planes(reel->channels);
+    /* Spare threads decode ahead, where a full pipe would leave a core idle. */
+    threads = LM_MIN(2 * threads, MOST_THREADS);
     return (lm_reel_reader){footage,
                             kind,
                             planes,
                             window,
                             lm_planes_bytes(&planes, window.size),
-                            {reel->video, window, sampled, LM_MIN(threads, MOST_THREADS)}};
+                            {reel->video, window, sampled, threads}};
 }
 
 static int channel_of(int plane, int channels) {

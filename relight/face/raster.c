@@ -25,13 +25,13 @@ static void project(const lm_camera *camera, lm_vec3 point, float out[3]) {
                                            : (float)(1 / lm_vec3_length(point));
 }
 
-/* The pixel centres from the least to the greatest of three places, kept within `size`. */
-static inline bool span(float a, float b, float c, int size, int *first, int *last) {
+/* The pixel centres from the least to the greatest of three places, kept within `size`. With
+ * none, `first` is beyond `last`. */
+static inline void span(float a, float b, float c, int size, int *first, int *last) {
     float low = LM_MIN(a, LM_MIN(b, c)) - 0.5f, high = LM_MAX(a, LM_MAX(b, c)) - 0.5f;
     int below = (int)low;
     *first = LM_MAX(below + ((float)below < low), 0);
-    *last = LM_MIN((int)high, size - 1);
-    return high >= 0 && *first <= *last;
+    *last = LM_MIN((int)high - (high < 0), size - 1);
 }
 
 /* Which of 4x4 pixels lie inside, as a bit for each, row by row. Most triangles cover fewer, and
@@ -53,30 +53,63 @@ static inline unsigned covered(const float *a, const float *b, const float *c, i
     return bits;
 }
 
-static inline void draw_triangle(lm_raster *raster, int index, const float *a, const float *b,
-                                 const float *c) {
-    int left, right, top, bottom;
-    if (a[2] == 0 || b[2] == 0 || c[2] == 0 ||
-        !span(a[0], b[0], c[0], raster->size.width, &left, &right) ||
-        !span(a[1], b[1], c[1], raster->size.height, &top, &bottom))
-        return;
-    for (int row = top; row <= bottom; row += 4)
-        for (int column = left; column <= right; column += 4) {
-            unsigned bits = covered(a, b, c, column, row);
-            bits &= 0x1111 * (15u >> LM_MAX(column + 3 - right, 0));
-            bits &= 0xffffu >> 4 * LM_MAX(row + 3 - bottom, 0);
-            for (; bits; bits &= bits - 1) {
-                int x = column + __builtin_ctz(bits) % 4, y = row + __builtin_ctz(bits) / 4;
-                float middle = (float)x + 0.5f, centre = (float)y + 0.5f;
-                float ax = a[0] - middle, bx = b[0] - middle, cx = c[0] - middle;
-                float ay = a[1] - centre, by = b[1] - centre, cy = c[1] - centre;
-                float wa = bx * cy - by * cx, wb = cx * ay - cy * ax, wc = ax * by - ay * bx;
-                float sum = wa * a[2] + wb * b[2] + wc * c[2], nearness = sum / (wa + wb + wc);
-                lm_fragment *at = raster->fragments + (size_t)y * raster->size.width + x;
-                if (nearness > at->nearness)
-                    *at = (lm_fragment){index, wb * b[2] / sum, wc * c[2] / sum, nearness};
-            }
+/* Blocks are found first and filled afterwards, so that finding needs no branch on what it finds.
+ */
+typedef struct {
+    int count;
+    struct {
+        int triangle, left, top;
+        unsigned bits;
+    } items[256];
+} blocks;
+
+static void fill_blocks(lm_raster *raster, const lm_raster_mesh *mesh, blocks *found) {
+    for (int i = 0; i < found->count; i++) {
+        const int index = found->items[i].triangle;
+        const uint32_t *corners = mesh->triangles[index];
+        const float *a = raster->projected[corners[0]], *b = raster->projected[corners[1]],
+                    *c = raster->projected[corners[2]];
+        for (unsigned bits = found->items[i].bits; bits; bits &= bits - 1) {
+            int x = found->items[i].left + __builtin_ctz(bits) % 4;
+            int y = found->items[i].top + __builtin_ctz(bits) / 4;
+            float middle = (float)x + 0.5f, centre = (float)y + 0.5f;
+            float ax = a[0] - middle, bx = b[0] - middle, cx = c[0] - middle;
+            float ay = a[1] - centre, by = b[1] - centre, cy = c[1] - centre;
+            float wa = bx * cy - by * cx, wb = cx * ay - cy * ax, wc = ax * by - ay * bx;
+            float sum = wa * a[2] + wb * b[2] + wc * c[2], nearness = sum / (wa + wb + wc);
+            lm_fragment *at = raster->fragments + (size_t)y * raster->size.width + x;
+            if (nearness > at->nearness)
+                *at = (lm_fragment){index, wb * b[2] / sum, wc * c[2] / sum, nearness};
         }
+    }
+    found->count = 0;
+}
+
+static inline void find_blocks(lm_raster *raster, const lm_raster_mesh *mesh, int index,
+                               blocks *found) {
+    const uint32_t *corners = mesh->triangles[index];
+    const float *a = raster->projected[corners[0]], *b = raster->projected[corners[1]],
+                *c = raster->projected[corners[2]];
+    if (a[2] == 0 || b[2] == 0 || c[2] == 0)
+        return;
+    int left, right, row, bottom;
+    span(a[0], b[0], c[0], raster->size.width, &left, &right);
+    span(a[1], b[1], c[1], raster->size.height, &row, &bottom);
+    do {
+        int column = left;
+        do {
+            unsigned bits = covered(a, b, c, column, row);
+            bits &= 0x1111 * (15u >> LM_CLAMP(column + 3 - right, 0, 4));
+            bits &= 0xffffu >> 4 * LM_CLAMP(row + 3 - bottom, 0, 4);
+            found->items[found->count].triangle = index;
+            found->items[found->count].left = column;
+            found->items[found->count].top = row;
+            found->items[found->count].bits = bits;
+            found->count += bits != 0;
+            if (found->count == LM_COUNT(found->items))
+                fill_blocks(raster, mesh, found);
+        } while ((column += 4) <= right);
+    } while ((row += 4) <= bottom);
 }
 
 lm_status lm_raster_draw(lm_raster *raster, const lm_raster_mesh *mesh, const lm_head_pose *pose,
@@ -92,11 +125,10 @@ lm_status lm_raster_draw(lm_raster *raster, const lm_raster_mesh *mesh, const lm
     for (int i = 0; i < mesh->vertex_count; i++)
         project(camera, lm_head_pose_apply(pose, lm_vec3_of(mesh->positions[i])),
                 raster->projected[i]);
-    for (int i = 0; i < mesh->triangle_count; i++) {
-        const uint32_t *corners = mesh->triangles[i];
-        draw_triangle(raster, i, raster->projected[corners[0]], raster->projected[corners[1]],
-                      raster->projected[corners[2]]);
-    }
+    blocks found = {0};
+    for (int i = 0; i < mesh->triangle_count; i++)
+        find_blocks(raster, mesh, i, &found);
+    fill_blocks(raster, mesh, &found);
     return LM_OK;
 }
 
