@@ -93,12 +93,11 @@ lightmill_status lightmill_corpus_read(lightmill_corpus *corpus, int64_t epoch,
 static lm_status shuffle(lm_random key, int64_t length, int64_t *indices, int64_t count,
                          lm_error *err) {
     LM_REQUIRE(indices, err);
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < count; i++)
         if (indices[i] < 0 || indices[i] >= length)
             return LM_FAIL(err, LM_BAD_USAGE, "%" PRId64 " is not a place among %" PRId64,
                            indices[i], length);
-        indices[i] = lm_random_shuffled(key, length, indices[i]);
-    }
+    lm_random_shuffle(key, length, indices, count);
     return LM_OK;
 }
 

@@ -81,7 +81,7 @@ def sequences(work: Path) -> None:
 def stream(work: Path) -> None:
     """Both on one core, with as many samples from each panorama."""
     one_core, out = ["taskset", "-c", min(os.sched_getaffinity(0))], work / "theirs"
-    for samples, least in sizes((10 * SOURCES, 2), (100 * SOURCES, 5), quick=(SOURCES, 2)):
+    for samples, least in sizes((10 * SOURCES, 2), (200 * SOURCES, 5), quick=(SOURCES, 2)):
         ours = process([*one_core, *python("stream_loop.py", PANORAMAS, samples)])
         theirs = process([*one_core, *python(PEER, PANORAMAS, out, "--samples", samples)], out)
         versus("`Stream()`, on one core", f"{samples} samples", ours, {"OpenCV": theirs}, least)

@@ -104,7 +104,9 @@ def speed(work: Path) -> None:
         partial(lightmill.object_errors, pair[0], pair[1], mesh),
         {name: partial(their_error, pair[0], pair[1], mesh)},
     )
-    cases = [(*case, 160) for case in product(SKIES, BSDFS)]
+    # The sun in a mirror throws sparks that no count of samples settles, in either program.
+    cases = [(*case, 160) for case in product(SKIES, BSDFS) if case != ("sun", "mirror")]
+    cases.append(("lamps", "diffuse", 512))
     for light, material, side in sizes(*cases, quick=("sun", "diffuse", 16)):
         sky = lightmill.read_image(PANORAMAS / SKIES[light])
         sky *= 0.25 / ours(sky, mesh, "diffuse", 32, 8, 0).mean()
@@ -113,7 +115,7 @@ def speed(work: Path) -> None:
         samples = samples_for(mine, target)
         versus_calls(
             "`render_object()` to equal error",
-            f"{material}, {light}: {target:.1f} codes in {samples} samples against {THEIR_SAMPLES}",
+            f"{material}, {light}, {side}x{side}: {samples} samples against {THEIR_SAMPLES}",
             partial(mine, samples, 0),
             {name: partial(peer, 0)},
         )

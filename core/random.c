@@ -42,22 +42,31 @@ double lm_distribution_draw(const lm_distribution *d, lm_random random) {
     }
 }
 
-/* A Feistel network shuffles the next power of four, and is repeated until it lands in range. */
-int64_t lm_random_shuffled(lm_random key, int64_t count, int64_t index) {
-    enum { ROUNDS = 8 };
+/* A Feistel network shuffles the next power of four, and is repeated until it lands in range.
+ * Many indices go through each round together, so that none waits for its own multiplications. */
+void lm_random_shuffle(lm_random key, int64_t length, int64_t *indices, int64_t count) {
+    enum { ROUNDS = 8, BLOCK = 256 };
     int half = 2;
-    while ((uint64_t)count > UINT64_C(1) << 2 * half)
+    while ((uint64_t)length > UINT64_C(1) << 2 * half)
         half++;
-    uint64_t mask = (UINT64_C(1) << half) - 1, value = index;
-    do {
-        uint64_t left = value >> half, right = value & mask;
-        for (uint64_t round = 0; round < ROUNDS; round++) {
-            lm_random stream = {key.key, right * ROUNDS + round};
-            uint64_t next = left ^ (lm_random_bits(&stream) & mask);
-            left = right;
-            right = next;
+    const uint64_t mask = (UINT64_C(1) << half) - 1;
+    int64_t places[BLOCK], next = 0;
+    uint64_t values[BLOCK];
+    for (int waiting = 0; waiting || next < count;) {
+        for (; waiting < BLOCK && next < count; waiting++, next++)
+            places[waiting] = next, values[waiting] = indices[next];
+        for (uint64_t round = 0; round < ROUNDS; round++)
+            for (int i = 0; i < waiting; i++) {
+                lm_random stream = {key.key, (values[i] & mask) * ROUNDS + round};
+                values[i] = (values[i] & mask) << half |
+                            (values[i] >> half ^ (lm_random_bits(&stream) & mask));
+            }
+        int beyond = 0;
+        for (int i = 0; i < waiting; i++) {
+            indices[places[i]] = (int64_t)values[i];
+            places[beyond] = places[i], values[beyond] = values[i];
+            beyond += values[i] >= (uint64_t)length;
         }
-        value = left << half | right;
-    } while (value >= (uint64_t)count);
-    return (int64_t)value;
+        waiting = beyond;
+    }
 }

@@ -37,8 +37,12 @@ static inline int lm_random_below(lm_random *random, int count) {
     return (int)(lm_random_unit(random) * count);
 }
 double lm_random_normal(lm_random *random);
-/* What a shuffle of 0 to `count` - 1 has at `index`. It needs no table. */
-int64_t lm_random_shuffled(lm_random key, int64_t count, int64_t index);
+/* Replaces each index by what a shuffle of 0 to `length` - 1 has there. It needs no table. */
+void lm_random_shuffle(lm_random key, int64_t length, int64_t *indices, int64_t count);
+static inline int64_t lm_random_shuffled(lm_random key, int64_t length, int64_t index) {
+    lm_random_shuffle(key, length, &index, 1);
+    return index;
+}
 
 enum { LM_MAX_CHOICES = 32 };
 

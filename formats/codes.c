@@ -139,6 +139,14 @@ void lm_code_reader_expand(const lm_code_reader *reader, const void *codes, int 
                            size_t count, const lm_image *image, float *to) {
     enum { SPAN = 1024 }; /* pixels, which stay in the cache from one channel to the next */
     const int channels = image->channels;
+    if (stored == channels && channels == 3 && reader->tables[1] == reader->tables[0] &&
+        reader->top <= UINT8_MAX) {
+        const float *table = reader->tables[0];
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 3 * count; i++)
+            to[i] = table[((const uint8_t *)codes)[i]];
+        return;
+    }
     for (size_t start = 0; start < count; start += SPAN)
         for (int c = 0; c < channels; c++) {
             const float *table = table_of(reader, c, channels);

@@ -45,7 +45,7 @@ typedef struct {
     struct jpeg_decompress_struct jpeg;
     failure failed;
     JOCTET *profile;
-    uint8_t *row;
+    uint8_t *strips;
     lm_code_reader reader;
 } reading;
 
@@ -55,6 +55,39 @@ static int orientation_of(j_decompress_ptr jpeg) {
         if (m->data_length > sizeof name && memcmp(m->data, name, sizeof name) == 0)
             return lm_codec_exif_orientation(m->data + sizeof name, m->data_length - sizeof name);
     return 1;
+}
+
+/* After the last row it also checks the file's end. False if libjpeg gave up. */
+static bool read_strip(reading *r, uint8_t *codes, size_t row_bytes, int rows) {
+    if (setjmp(r->failed.exit))
+        return false;
+    for (int y = 0; y < rows; y++)
+        jpeg_read_scanlines(&r->jpeg, &(JSAMPROW){codes + y * row_bytes}, 1);
+    if (r->jpeg.output_scanline == r->jpeg.output_height)
+        jpeg_finish_decompress(&r->jpeg);
+    return true;
+}
+
+/* Making light of the codes takes as long as decoding them, so a second thread follows behind. */
+static lm_status read_rows(reading *r, int threads, lm_image *image, lm_error *err) {
+    const size_t row_bytes = (size_t)image->width * image->channels;
+    const int rows = (int)LM_MAX((1 << 20) / row_bytes, 1), height = image->height;
+    const size_t strip_bytes = rows * row_bytes;
+    if (!(r->strips = lm_alloc(height > rows ? 2 * rows : height, row_bytes)))
+        return LM_FAIL_MEMORY(err);
+    bool sound = true;
+    for (int top = 0, k = 0; top < height + rows && sound; top += rows, k = !k) {
+#pragma omp parallel for num_threads(2) if (threads > 1 && height > 2 * rows)
+        for (int job = 0; job < 2; job++)
+            if (job == 0 && top < height)
+                sound = read_strip(r, r->strips + k * strip_bytes, row_bytes,
+                                   LM_MIN(rows, height - top));
+            else if (job == 1 && top > 0)
+                lm_code_reader_expand(&r->reader, r->strips + !k * strip_bytes, image->channels,
+                                      (size_t)image->width * LM_MIN(rows, height - top + rows),
+                                      image, lm_image_row(image, top - rows));
+    }
+    return sound ? LM_OK : LM_FAIL_DAMAGED(err, r->failed.message);
 }
 
 static lm_status read_picture(reading *r, const lm_bytes *file, const lm_read_options *options,
@@ -74,16 +107,8 @@ static lm_status read_picture(reading *r, const lm_bytes *file, const lm_read_op
     LM_TRY(lm_codec_create(file, options, jpeg->image_width, jpeg->image_height, channels, image,
                            err));
     LM_TRY(lm_code_reader_create(&r->reader, 8, channels, &tags, options, err));
-    if (!(r->row = lm_alloc((size_t)image->width, (size_t)channels)))
-        return LM_FAIL_MEMORY(err);
-
     jpeg_start_decompress(jpeg);
-    for (int y = 0; y < image->height; y++) {
-        jpeg_read_scanlines(jpeg, &r->row, 1);
-        lm_code_reader_expand(&r->reader, r->row, channels, (size_t)image->width, image,
-                              lm_image_row(image, y));
-    }
-    jpeg_finish_decompress(jpeg);
+    LM_TRY(read_rows(r, options->threads, image, err));
     lm_code_reader_finish(&r->reader, image);
     return lm_codec_orient(image, orientation, err);
 }
@@ -105,7 +130,7 @@ lm_status lm_jpeg_decode(const lm_bytes *file, const lm_read_options *options, l
     jpeg_destroy_decompress(&r.jpeg);
     lm_code_reader_free(&r.reader);
     free(r.profile);
-    free(r.row);
+    free(r.strips);
     return status;
 }
 

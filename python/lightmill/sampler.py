@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Sized
 from ctypes import c_int64, c_void_p
+from itertools import chain
 
 import numpy as np
 
@@ -84,13 +85,13 @@ class Sampler:
         return self._turns - self.done
 
     def __iter__(self) -> Iterator[int]:
-        return self._indices(self.epoch, self.done)
+        return chain.from_iterable(self._blocks(self.epoch, self.done))
 
-    def _indices(self, epoch: int, done: int) -> Iterator[int]:
+    def _blocks(self, epoch: int, done: int) -> Iterator[list[int]]:
         for start in range(done, self._turns, _BLOCK):
             turns = np.arange(start, min(start + _BLOCK, self._turns), dtype=np.int64)
             places = (turns * self.world_size + self.rank) % self._length
             if self.shuffle:
                 _shuffle(self.seed, epoch, self._length, address(places), places.size)
-            for index in places.tolist():
-                yield _draw(index, epoch) if self._mixed else index
+            indices = places.tolist()
+            yield [_draw(index, epoch) for index in indices] if self._mixed else indices
