@@ -19,7 +19,8 @@ PACKAGES := hdf5 libzstd libdeflate libtiff-4 libpng libjpeg lcms2 OpenEXR yaml-
 INCLUDES = $(eval INCLUDES := -I. -D_GNU_SOURCE \
     $$(patsubst -I%,-isystem %,$$(shell pkg-config --cflags $(PACKAGES))))$(INCLUDES)
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -ltinyexr -lembree3 -lstdc++ -lm
-WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wno-missing-field-initializers
+# clang warns of each `omp simd` loop that it leaves scalar, which is no fault.
+WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wno-missing-field-initializers -Wno-pass-failed
 # Only kernels may fuse a multiply and an add, so all else gives the same bits on every processor.
 COMMON = $(INCLUDES) $(WARNINGS) $(WERROR) -fopenmp -fPIC -fvisibility=hidden -fno-math-errno \
     -ffp-contract=off -MMD -MP $(CPPFLAGS)
