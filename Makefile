@@ -138,7 +138,7 @@ FUZZED := $(filter-out $(KERNELS),$(wildcard tests/fuzz/*.c formats/*.c formats/
     $(addsuffix *.c,$(addprefix core/,image letters options primaries text) \
     $(addprefix splits/,exclude names rules sheet source) \
     $(addprefix store/,chunk corpus fields manifest mix_file plan reader zstd_frame) \
-    $(addprefix matting/ensemble_,decisions folder) $(addprefix relight/,face/model folder pack relit) \
+    $(addprefix matting/ensemble_,decisions folder) $(addprefix relight/,face/fit_json face/model face/subject folder pack relit) \
     $(addprefix gen/,config paired/files phone/mosaic_table phone/policy_log))))
 
 $(BUILD)/obj/fuzz/%.o: %

@@ -22,6 +22,20 @@ static void list_commands(FILE *to) {
           to);
 }
 
+/* Those whose first of two words this is. False if there are none. */
+static bool list_family(const char *word, FILE *to) {
+    size_t length = strlen(word);
+    bool any = false;
+    LM_EACH_COMMAND (at)
+        if (strncmp((*at)->name, word, length) == 0 && (*at)->name[length] == ' ') {
+            if (!any)
+                fprintf(to, "usage: lightmill %s COMMAND [options]\n\n", word);
+            fprintf(to, "  %-18s %s\n", (*at)->name + length + 1, (*at)->summary);
+            any = true;
+        }
+    return any;
+}
+
 static bool asks_for_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
@@ -57,6 +71,10 @@ static lm_status run(int count, char **words, lm_error *err) {
         list_commands(stdout);
         return LM_OK;
     }
+    if (count == 2 && (help || asks_for_help(words[1])) && list_family(words[help], stdout))
+        return LM_OK;
+    if (count == 1 && list_family(words[0], stderr))
+        return LM_FAIL(err, LM_BAD_USAGE, "'%s' needs one of those after it", words[0]);
     if (strcmp(words[0], "--version") == 0)
         words[0] += 2;
     const lm_command *command;

@@ -37,8 +37,9 @@ const char *lm_option_choice(const lm_option *option, int index, int *length) {
     const char *at = option->choices;
     for (; index > 0; index--) {
         at = strchr(at, '|');
-        if (!at++)
+        if (!at)
             return NULL;
+        at++;
     }
     *length = (int)strcspn(at, "|");
     return at;

@@ -36,6 +36,8 @@ def test_a_command_refuses_an_unknown_option(name):
     ("words", "message"),
     [
         ("", "usage: lightmill COMMAND"),
+        ("face", "\n  relight "),
+        ("face fti", "the nearest is 'face fit'"),
         ("verison", "the nearest is 'version'"),
         ("version --jsno", "the nearest is --json"),
         ("version --json=1", "--json takes no value"),
@@ -50,6 +52,10 @@ def test_bad_usage_is_status_2_with_the_cause(words, message):
     done = lightmill(*words.split(), status=2)
     assert message in done.stderr
     assert not done.stdout
+
+
+def test_a_family_of_commands_has_help():
+    assert "\n  trimap " in lightmill("matte", "--help").stdout == lightmill("help", "matte").stdout
 
 
 def test_a_result_that_cannot_be_written_is_status_1():

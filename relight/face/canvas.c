@@ -107,11 +107,34 @@ static lm_status feather(lm_face_canvas *canvas, lm_error *err) {
     return LM_OK;
 }
 
+/* A model's shoulders are never the person's, and their outline would show on the clothes. */
+static void fade_down_the_neck(lm_face_canvas *canvas) {
+    const double length = 0.07;
+    const lm_face_model *model = canvas->subject.model;
+    const lm_face_fit *fit = canvas->subject.fit;
+    const lm_vec3 up = lm_mat3_apply(&fit->pose.rotation, (lm_vec3){0, 1, 0});
+    lm_vec3 chin = {0};
+    for (int i = 0; i < model->face_count; i++) {
+        lm_vec3 point = lm_vec3_load(canvas->shading.mesh.positions[model->face[i]]);
+        if (!i || lm_vec3_dot(point, up) < lm_vec3_dot(chin, up))
+            chin = point;
+    }
+    lm_camera camera = lm_face_window_camera(&canvas->window, fit->camera);
+    for (int y = 0; y < canvas->share.height; y++)
+        for (int x = 0; x < canvas->share.width; x++) {
+            lm_vec3 point = lm_vec3_scale(lm_camera_ray(&camera, x + 0.5, y + 0.5), -chin.z);
+            double t = LM_CLAMP(1 + lm_vec3_dot(lm_vec3_sub(point, chin), up) / length, 0, 1);
+            *lm_image_at(&canvas->share, x, y) *= (float)(t * t * (3 - 2 * t));
+        }
+}
+
 static lm_status find_share(lm_face_canvas *canvas, lm_error *err) {
     const lm_image *matte = canvas->subject.matte, *photo = canvas->subject.photo;
     if (!matte) {
         LM_TRY(cover_by_model(canvas, err));
-        return canvas->subject.feather > 0 ? feather(canvas, err) : LM_OK;
+        LM_TRY(canvas->subject.feather > 0 ? feather(canvas, err) : LM_OK);
+        fade_down_the_neck(canvas);
+        return LM_OK;
     }
     if (matte->width != photo->width || matte->height != photo->height || matte->channels != 1)
         return LM_FAIL(err, LM_BAD_DATA, "the matte is %dx%d; give one channel of %dx%d",

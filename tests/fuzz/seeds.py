@@ -147,6 +147,17 @@ WRITTEN = {
             }
         )
     ],
+    "face_fit": [
+        '{"format": "lightmill face fit 1", "size": [8, 8], "fov": 30, "yaw": 1, "pitch": 2, '
+        '"roll": 3, "translation": [0, 0, -1], "shoulder": true, "landmark_miss": 0, '
+        '"pixel_miss": 0, "identity": [1, 2], "expression": [0], "colour": [], "tone": [1, 1, 1], '
+        '"lamps": [[0, 0, 1, 1, 1, 1]]}'
+    ],
+    "face_subject": [
+        '{"face_version": 1, "person": "a", "model": "builtin", "model_hash": "' + f"{1:032}"
+        '", "looks": {"seed": 1, "skin-tone": 0.5, "hair": "bob"}, "gaze": 1, '
+        '"expression": {"jawOpen": 0.5}, "identity": [1, 2], "colour": [1]}'
+    ],
     "face_model": [
         json.dumps(
             {"face_model_version": 1, "mean": [[4, 3], 1, 4], "triangles": [[2, 3], 1, 2]}

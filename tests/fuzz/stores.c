@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "formats/json.h"
-#include "relight/face/model.h"
+#include "relight/face/fit_file.h"
 #include "relight/pack_file.h"
 #include "store/corpus.h"
 #include "store/h5.h"
@@ -148,4 +148,19 @@ FUZZ(face_model) {
     LM_TRY(lm_face_model_open("a.h5", &model, err));
     LM_AUTO(lm_surface) surface = {0};
     return lm_face_surface(&model, &(lm_face_weights){{1}, {1}, {1}}, &surface, err);
+}
+
+FUZZ(face_fit) {
+    json_auto_t *root = NULL;
+    LM_TRY(lm_json_read(fuzz_save("a.json", input), &root, err));
+    const lm_face_model model = {.identity.count = 2, .expression.count = 1};
+    lm_face_fit fit;
+    return lm_face_fit_parse(root, &model, (lm_size){8, 8}, &fit, err);
+}
+
+FUZZ(face_subject) {
+    LM_TRY(fuzz_stay_inside(input, err));
+    lm_face_subject subject;
+    LM_AUTO(lm_face_source) source = {0};
+    return lm_face_subject_read(fuzz_save("a.face.json", input), &subject, &source, err);
 }

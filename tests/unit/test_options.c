@@ -61,6 +61,11 @@ TEST(values_are_read_as_people_type_them) {
     }
 }
 
+TEST(there_is_no_choice_past_the_last) {
+    int length;
+    assert_null(lm_option_choice(&(lm_option){.choices = "a|b"}, 2, &length));
+}
+
 TEST(a_distribution_knows_its_bounds) {
     static const struct {
         const char *text;
