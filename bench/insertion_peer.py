@@ -120,7 +120,7 @@ class Studio:
     def sample(self, pose: dict[str, Array], seed: int) -> dict[str, Array]:
         aim(self.parameters, pose, self.side)
         lit, direct, surface = (
-            np.array(mi.render(self.scene, integrator=integrator, spp=spp, seed=seed))
+            np.array(mi.render(self.scene, integrator=integrator, spp=spp, seed=mi.UInt32(seed)))
             for integrator, spp in (
                 (self.paths, SAMPLES),
                 (self.direct, SAMPLES),

@@ -64,12 +64,12 @@ def ours(sky: Array, mesh: Path, material: Material, side: int, samples: int, se
         sharp_caustics=True,
         seed=seed,
     )
-    return np.add(layers.object[..., :3], np.asarray(layers.ground))
+    return np.asarray(layers.object[..., :3] + np.asarray(layers.ground))
 
 
 def theirs(sky: Array, mesh: Path, material: Material, side: int, seed: int) -> Array:
     scene = twin.scene(sky, mesh, BSDFS[material], side, compensate=True)
-    return np.array(mi.render(scene, spp=THEIR_SAMPLES, seed=seed))
+    return np.array(mi.render(scene, spp=THEIR_SAMPLES, seed=mi.UInt32(seed)))
 
 
 def error(render: Callable[[int], Array]) -> float:
@@ -105,9 +105,11 @@ def speed(work: Path) -> None:
         {name: partial(their_error, pair[0], pair[1], mesh)},
     )
     # The sun in a mirror throws sparks that no count of samples settles, in either program.
-    cases = [(*case, 160) for case in product(SKIES, BSDFS) if case != ("sun", "mirror")]
+    cases = [(sky, material, 160) for sky, material in product(SKIES, BSDFS)]
+    cases.remove(("sun", "mirror", 160))
     cases.append(("lamps", "diffuse", 512))
-    for light, material, side in sizes(*cases, quick=("sun", "diffuse", 16)):
+    quick: tuple[str, Material, int] = "sun", "diffuse", 16
+    for light, material, side in sizes(cases[0], *cases[1:], quick=quick):
         sky = lightmill.read_image(PANORAMAS / SKIES[light])
         sky *= 0.25 / ours(sky, mesh, "diffuse", 32, 8, 0).mean()
         mine, peer = (partial(render, sky, mesh, material, side) for render in (ours, theirs))

@@ -29,7 +29,7 @@ typedef struct {
 extern const lm_command *const lm_first_command[] __asm__("__start_lm_commands");
 extern const lm_command *const lm_end_of_commands[] __asm__("__stop_lm_commands");
 #define LM_EACH_COMMAND(at)                                                                        \
-    for (const lm_command *const *at = lm_first_command; at != lm_end_of_commands; at++)
+    for (const lm_command *const *(at) = lm_first_command; (at) != lm_end_of_commands; (at)++)
 
 #define LM_PURPOSE "Makes training data for lighting estimation, portrait matting and relighting."
 

@@ -80,10 +80,11 @@ LM_INLINE int down(const lm_zoom *z, int y, const uint8_t *codes, float *out) {
             for (int line = 0; line < WAYS * WORDS; line += 64)
                 __builtin_prefetch(codes + k * width + i + line);
         words sums[WAYS] = {{0}};
-        for (size_t k = 0; k < (size_t)axis->taps; k++)
+        for (size_t k = 0; k < (size_t)axis->taps; k++) {
 #pragma GCC unroll 4
             for (int way = 0; way < WAYS; way++)
                 sums[way] += load_words(codes + k * width + i + way * WORDS) * weights[k];
+        }
 #pragma GCC unroll 4
         for (int way = 0; way < WAYS; way++)
             lm_vf_store(out + i / 2 + way * LM_LANES, (lm_vf)sums[way]);

@@ -49,7 +49,7 @@ static char *step(lm_finder *finder, const char *folder, const char *name, int l
 }
 
 char *lm_finder_locate(lm_finder *finder, const char *folder, const char *name) {
-    char *path = *name == '/' ? strdup(name) : lm_format("%s/%s", folder, name);
+    char *path = *name == '/' ? lm_format("%s", name) : lm_format("%s/%s", folder, name);
     if (!path || lm_path_exists(path) || strlen(path) >= PATH_MAX)
         return path;
     path[*name == '/' ? 0 : strlen(folder)] = '\0';

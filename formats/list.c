@@ -42,7 +42,7 @@ static bool is_plain_word(const char *name) {
 static entry read_cell(list *l, const char *cell) {
     size_t length = strlen(cell);
     bool quoted = length > 2 && *cell == '\'' && cell[length - 1] == '\'';
-    LM_AUTO_FREE char *name = strndup(cell + quoted, length - 2 * quoted);
+    LM_AUTO_FREE char *name = lm_format("%.*s", (int)(length - 2 * quoted), cell + quoted);
     entry e = {!name                 ? NULL
                : is_plain_word(name) ? lm_format("%s/%s", l->folder, name)
                                      : lm_finder_locate(&l->finder, l->folder, name)};
@@ -74,8 +74,9 @@ static bool read_row(list *l, const lm_table *table, int row, entry *best) {
             return false;
         pictures += e.pictures;
         if (e.kind > best->kind) {
-            entry worse = *best;
-            *best = e, e = worse;
+            entry_free(best);
+            *best = e;
+            memset(&e, 0, sizeof e);
         }
     }
     bool comment = *lm_table_cell(table, row, 0) == '#' && (cells > 1 || best->kind != INPUT);

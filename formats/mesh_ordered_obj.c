@@ -39,7 +39,7 @@ static char *rest_of_line(const char *at) {
     size_t length = strcspn(at, "\r\n");
     while (length && (at[length - 1] == ' ' || at[length - 1] == '\t'))
         length--;
-    return strndup(at, length);
+    return lm_format("%.*s", (int)length, at);
 }
 
 static char *path_named(const char *file, const char *line) {

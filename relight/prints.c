@@ -48,10 +48,13 @@ typedef struct {
 
 typedef lm_status frame_job(const turntable *t, int frame, lm_error *err);
 
+static int frame_threads(const lm_sitter *sitter) {
+    return lm_affordable_threads(sitter->view->size, 0, sitter->threads);
+}
+
 static lm_status each_frame(const turntable *t, int count, frame_job *job, lm_error *err) {
-    const lm_sitter *sitter = t->sitting->sitter;
     lm_loop loop = {count, err};
-#pragma omp parallel num_threads(lm_affordable_threads(sitter->view->size, 0, sitter->threads))
+#pragma omp parallel num_threads(frame_threads(t->sitting->sitter))
     for (lm_turn turn = {0}; lm_loop_next(&loop, &turn);)
         turn.status = job(t, t->first + (int)turn.index, &turn.err);
     return loop.status;

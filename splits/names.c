@@ -47,8 +47,8 @@ static int by_stem(const void *first, const void *second) {
 
 static lm_status add_input(lm_names *names, int index, lm_error *err) {
     const lm_input *input = &names->inputs->items[index];
-    LM_AUTO_FREE char *folder = strndup(input->file, input->path - input->file);
-    LM_AUTO_FREE char *path = strdup(input->path);
+    LM_AUTO_FREE char *folder = lm_format("%.*s", (int)(input->path - input->file), input->file);
+    LM_AUTO_FREE char *path = lm_format("%s", input->path);
     if (!folder || !path)
         return LM_FAIL_MEMORY(err);
     fold_path(folder), fold_path(path);

@@ -7,8 +7,9 @@ import h5py
 import hdf5plugin  # noqa: F401
 import numpy as np
 import pytest
-from lightmill import Corpus
 from support import ROOT, lightmill, read_pfm, report, write_pfm
+
+from lightmill import Corpus
 
 STORED = ROOT / "tests" / "stored"
 CORPORA = {"lighting": (8, 1, 1), "portraits": (2, 0, 0)}

@@ -38,7 +38,7 @@ static void print_values(const lm_option *option) {
     const char *choice;
     for (int i = 0; option->choices && (choice = lm_option_choice(option, i, &length)); i++)
         printf(" %.*s", length, choice);
-    if (strcmp(option->name, "config") == 0)
+    if (option->name && strcmp(option->name, "config") == 0)
         for (const lm_builtin_config *config = lm_builtin_configs; config->name; config++)
             printf(" %s", config->name);
 }

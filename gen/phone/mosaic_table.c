@@ -116,7 +116,7 @@ static const char *cell(const reader *r, int k) {
 
 /* Takes a degree sign, and a fraction as in 1/60. */
 static lm_status number(const reader *r, int k, double *value, lm_error *err) {
-    LM_AUTO_FREE char *text = strdup(cell(r, k));
+    LM_AUTO_FREE char *text = lm_format("%s", cell(r, k));
     if (!text)
         return LM_FAIL_MEMORY(err);
     if (lm_text_ends_with(text, "°"))

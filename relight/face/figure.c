@@ -46,7 +46,7 @@ lm_status lm_face_person_of(const char *path, char person[LM_MAX_NAME], lm_error
     const char *dot = strrchr(lm_path_name(path), '.');
     LM_AUTO_FREE char *description =
         lm_text_ends_with(path, LM_FACE_SUBJECT_EXTENSION) || !dot
-            ? strdup(path)
+            ? lm_format("%s", path)
             : lm_format("%.*s" LM_FACE_SUBJECT_EXTENSION, (int)(dot - path), path);
     if (!description)
         return LM_FAIL_MEMORY(err);

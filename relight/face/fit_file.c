@@ -62,8 +62,8 @@ static lm_status locate(const char *path, json_t *root, const char *key, const c
     LM_AUTO_FREE char *folder = lm_path_folder(path);
     if (!given && !name)
         return LM_OK;
-    *place = given          ? strdup(given)
-             : *name == '/' ? strdup(name)
+    *place = given          ? lm_format("%s", given)
+             : *name == '/' ? lm_format("%s", name)
              : folder       ? lm_format("%s/%s", folder, name)
                             : NULL;
     if (!*place)

@@ -10,10 +10,11 @@ static void multiply(const double *slab, int rows, int first, double *gram) {
     for (int other = 0; other < first + ROWS; other += 2) {
         const quad *b = (const quad *)slab + (size_t)other * QUADS;
         quad sums[2 * ROWS] = {0};
-        for (int q = 0; q < QUADS; q++)
+        for (int q = 0; q < QUADS; q++) {
 #pragma GCC unroll 8
             for (int i = 0; i < 2 * ROWS; i++)
                 sums[i] += a[i / 2 * QUADS + q] * b[i % 2 * QUADS + q];
+        }
 #pragma GCC unroll 8
         for (int i = 0; i < 2 * ROWS; i++)
             gram[(size_t)(first + i / 2) * rows + other + i % 2] +=
@@ -26,10 +27,11 @@ static void combine(const double *slab, int rows, const double *weights,
     for (int q = 0; q < QUADS; q += 2) {
         const quad *row = (const quad *)slab + q;
         quad sums[2 * ROWS] = {0};
-        for (int r = 0; r < rows; r++, row += QUADS)
+        for (int r = 0; r < rows; r++, row += QUADS) {
 #pragma GCC unroll 8
             for (int i = 0; i < 2 * ROWS; i++)
                 sums[i] += weights[i / 2 * rows + r] * row[i % 2];
+        }
 #pragma GCC unroll 8
         for (int i = 0; i < 2 * ROWS; i++)
             lm_v4_store(&out[i / 2][4 * (q + i % 2)], __builtin_convertvector(sums[i], lm_v4));

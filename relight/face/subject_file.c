@@ -111,7 +111,7 @@ static lm_status open_model(const char *path, const char *name, const char *hash
                             lm_face_source *source, lm_error *err) {
     LM_AUTO_FREE char *folder = lm_path_folder(path);
     bool as_named = name[0] == '/' || !strcmp(name, LM_FACE_BUILTIN);
-    LM_AUTO_FREE char *file = as_named ? strdup(name)
+    LM_AUTO_FREE char *file = as_named ? lm_format("%s", name)
                               : folder ? lm_format("%s/%s", folder, name)
                                        : NULL;
     LM_TRY(file ? lm_face_source_open(file, source, err) : LM_FAIL_MEMORY(err));

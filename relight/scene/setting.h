@@ -23,6 +23,7 @@ typedef struct {
 } lm_setting_options;
 
 /* Rows for a table whose struct has these options as `member`. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `member` is a designator for offsetof.
 #define LM_SETTING_OPTIONS(owner, member)                                                          \
     {LM_OPTION("cells", INT, owner, member.cells, "128", "how many the sphere is cut into"),       \
      .min = 16, .max = 512},                                                                       \
@@ -38,6 +39,7 @@ typedef struct {
                   "side"),                                                                         \
             .max = 32                                                                              \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* It owns all. Start it zeroed, and free it even if creating it fails. */
 typedef struct {

@@ -66,15 +66,17 @@ static void light_directly(const lm_transport *p, const lm_point *point, lm_rand
         for (int i = 0; i < count; i++)
             total += LM_MAX(lm_vec3_dot(directions[i], point->normal), 0);
         double step = total / rays, owed = step * lm_random_unit(random);
-        for (int i = 0; i < count && total > 0; i++)
-            for (owed -= LM_MAX(lm_vec3_dot(directions[i], point->normal), 0); owed < 0;
-                 owed += step) {
+        for (int i = 0; i < count && total > 0; i++) {
+            owed -= LM_MAX(lm_vec3_dot(directions[i], point->normal), 0);
+            while (owed < 0) {
+                owed += step;
                 lm_batch3_set(v.directions, v.count, directions[i]);
                 v.cells[v.count] = k;
                 v.shares[v.count] = (float)(step * cells->areas[k] / (count * LM_PI));
                 if (++v.count == LM_BATCH)
                     fire(p->scene, &v, direct);
             }
+        }
     }
     fire(p->scene, &v, direct);
 }

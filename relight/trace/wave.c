@@ -104,6 +104,8 @@ typedef struct {
 /* Queues their paths' next points. */
 static void go_on(lm_wave *wave, const batch *from, const lm_departure *left, meeting met) {
     const lm_scene *scene = met.object ? wave->tracing->object : wave->tracing->surroundings;
+    if (!scene)
+        return;
     LM_EACH_BIT(i, (met.with | met.without) & left->surviving) {
         batch *to = &wave->next->batches[wave->next->count / LM_BATCH];
         int lane = wave->next->count++ % LM_BATCH;

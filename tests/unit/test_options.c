@@ -120,6 +120,7 @@ int main(void) {
         cmocka_unit_test(defaults_are_parsed_like_any_value),
         cmocka_unit_test(names_are_found_in_any_spelling),
         cmocka_unit_test(values_are_read_as_people_type_them),
+        cmocka_unit_test(there_is_no_choice_past_the_last),
         cmocka_unit_test(a_distribution_knows_its_bounds),
         cmocka_unit_test(doubtful_values_are_refused),
         cmocka_unit_test(texts_add_up_to_a_limit),
