@@ -28,14 +28,22 @@ static bool is_among(const char *cell, const char *const *names) {
 }
 
 static bool is_missing(const char *cell) {
-    return is_among(cell, (const char *[]){"", "nan", "na", "n/a", "null", "none", "-", NULL});
+    return is_among(cell,
+                    (const char *[]){"", "nan", "na", "n/a", "#n/a", "null", "none", "-", NULL});
+}
+
+/* A spreadsheet's #N/A or #DIV/0! is no comment: to skip its row would misnumber the rest. */
+static bool is_comment(const lm_table *table, int row) {
+    const char *start = lm_table_cell(table, row, 0);
+    return *start == '#' &&
+           !is_among(start, (const char *[]){"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", NULL});
 }
 
 static int count_numbers(const lm_table *table, int row) {
     int count = 0;
     for (int column = 0; column < table->rows[row].count; column++)
         count += is_number(lm_table_cell(table, row, column));
-    return *lm_table_cell(table, row, 0) == '#' ? 0 : count;
+    return is_comment(table, row) ? 0 : count;
 }
 
 /* Cells that are numbers speak for a separator, and other cells beside them against it. */
@@ -140,8 +148,7 @@ static void find_layout(layout *l) {
 }
 
 static bool holds_points(const layout *l, int row) {
-    const char *start = lm_table_cell(l->table, row, 0);
-    return *start != '#' && *start != '}';
+    return !is_comment(l->table, row) && *lm_table_cell(l->table, row, 0) != '}';
 }
 
 static lm_status read_cell(const layout *l, int row, int column, double *value, lm_error *err) {

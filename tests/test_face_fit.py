@@ -69,6 +69,17 @@ def test_threads_change_nothing_and_a_box_serves_for_landmarks(sitting, tmp_path
     assert classic["yaw"] == pytest.approx(5) and 0 < np.count_nonzero(classic["identity"]) <= 5
 
 
+def test_a_spreadsheets_missing_landmark_keeps_its_place(sitting, tmp_path):
+    def fitted(missing):
+        rows = ["# Anna", "x,y", *(f"{x},{y}" for x, y in sitting.points)]
+        rows[9] = missing
+        (tmp_path / "a.csv").write_text("\n".join(rows))
+        words = "--landmarks", tmp_path / "a.csv", "--method", "landmarks"
+        return report("face", "fit", sitting.photo, *words, "-o", tmp_path / "a.json")
+
+    assert fitted("#N/A,#N/A") == fitted("nan,nan")
+
+
 def test_under_the_fitted_light_it_is_the_photograph(sitting, tmp_path):
     np.testing.assert_allclose(sitting.relit(tmp_path), read_pfm(sitting.photo), rtol=1e-4)
     photo, fit, back = (tmp_path / name for name in ("photo.png", "fit.json", "back.png"))
