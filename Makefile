@@ -118,10 +118,12 @@ demo: setup
 	$(MAKE) $(JOBS) all
 	scripts/demo $(BUILD)
 
+# Without kept bytecode, each test that starts Python would compile PyTorch again.
 test: setup
 	$(MAKE) $(JOBS) --assume-old=setup venv all $(UNIT_TESTS)
 	$(MAKE) unit
-	LIGHTMILL_BUILD=$(BUILD) $(VENV)/bin/python -m pytest -n $(shell nproc) --maxprocesses 8 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX=$(abspath $(BUILD))/bytecode LIGHTMILL_BUILD=$(BUILD) \
+	    $(VENV)/bin/python -m pytest -n $(shell nproc) --maxprocesses 8 --dist loadfile
 
 unit: $(UNIT_TESTS)
 	set -e; for test in $^; do $(EMULATOR) $$test; done
