@@ -8,6 +8,8 @@
 #include "core/geometry.h"
 #include "core/version.h"
 #include "formats/json.h"
+#include "store/corpus.h"
+#include "store/output_folder.h"
 #include "store/seal.h"
 
 void lm_plan_free(lm_plan *plan) {
@@ -137,9 +139,14 @@ lm_status lm_plan_parse(json_t *json, lm_plan *plan, lm_error *err) {
 
 lm_status lm_plan_read(const char *folder, lm_plan *plan, lm_error *err) {
     *plan = (lm_plan){0};
-    LM_AUTO_FREE char *path = lm_format("%s/plan.json", folder);
+    LM_AUTO_FREE char *path = lm_format("%s/" LM_PLAN_FILE, folder);
     if (!path)
         return LM_FAIL_MEMORY(err);
+    if (!lm_path_exists(path) && lm_folder_holds(folder, LM_MIX_FILE))
+        return LM_FAIL(err, LM_BAD_DATA,
+                       "%s: it is a mixture, which has no shards of its own; name one of the "
+                       "corpora that 'lightmill inspect' lists in it",
+                       folder);
     if (!lm_path_exists(path))
         return LM_FAIL(err, LM_BAD_DATA,
                        "%s: it has no plan.json; name a folder that 'lightmill gen' has started",

@@ -101,6 +101,12 @@ def test_it_moves_with_its_members(root, tmp_path):
         assert "b is missing" in lightmill(command, moved / "both.json", status=1).stderr
 
 
+@pytest.mark.parametrize("command", ["status", "resume"])
+def test_a_mixture_has_no_progress_of_its_own(root, command):
+    mix(root)
+    assert "is a mixture" in lightmill(command, root / "mixed", status=1).stderr
+
+
 def test_members_are_pinned(root):
     mix(root)
     (root / "a/val/shard-00000.h5").unlink()
