@@ -131,17 +131,9 @@ static lm_status add_packet(const char *line, listing *list, lm_video *video, lm
     return LM_OK;
 }
 
-static lm_status list_packets(listing *list, lm_video *video, lm_error *err) {
-    LM_AUTO(lm_words) words = {0};
-    LM_AUTO(lm_video_program) probe = {0};
-    lm_words_add_all(&words, "ffprobe -select_streams V:0 -of compact -show_entries "
-                             "stream=width,height,pix_fmt,color_range,color_space,color_transfer,"
-                             "chroma_location,time_base,sample_aspect_ratio:"
-                             "stream_side_data=rotation:format=format_name:packet=pts,dts,flags");
-    lm_video_name_input(&words, video->path);
-    LM_TRY(lm_video_program_start(&words, &probe, err));
+static lm_status read_lines(FILE *lines, listing *list, lm_video *video, lm_error *err) {
     LM_AUTO_FREE char *line = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, probe.output) >= 0;) {
+    for (size_t capacity = 0; getline(&line, &capacity, lines) >= 0;) {
         if (strncmp(line, "packet|", 7) == 0) {
             LM_TRY(add_packet(line, list, video, err));
             continue;
@@ -153,7 +145,7 @@ static lm_status list_packets(listing *list, lm_video *video, lm_error *err) {
             lm_text_number(&(const char *){turn + strlen("rotation=")}, &list->rotation);
         list->indexed |= has(line, "format_name", "mov") || has(line, "format_name", "matroska");
     }
-    return lm_video_program_finish(&probe, video->path, err);
+    return LM_OK;
 }
 
 static int by_time(const void *first, const void *second) {
@@ -161,14 +153,11 @@ static int by_time(const void *first, const void *second) {
     return (a->time > b->time) - (a->time < b->time);
 }
 
-lm_status lm_video_open(const char *path, lm_video *video, lm_error *err) {
-    int descriptor;
-    LM_TRY(lm_file_open(path, &descriptor, &(int64_t){0}, err));
-    close(descriptor);
+lm_status lm_video_parse(FILE *lines, const char *path, lm_video *video, lm_error *err) {
     if (!(video->path = strdup(path)))
         return LM_FAIL_MEMORY(err);
     LM_AUTO(listing) list = {0};
-    LM_TRY(list_packets(&list, video, err));
+    LM_TRY(read_lines(lines, &list, video, err));
     if (!list.stream || !video->frames)
         return LM_FAIL(err, LM_BAD_DATA, "%s: it holds no video; name a file that does", path);
     LM_TRY(describe(list.stream, list.rotation, video, err));
@@ -178,9 +167,28 @@ lm_status lm_video_open(const char *path, lm_video *video, lm_error *err) {
     bool rises = !list.lacks_shown || !list.lacks_decoded;
     for (int i = 1; i < video->frames; i++)
         rises &= video->stamps[i].time > video->stamps[i - 1].time;
-    video->tick = rises ? video->tick : 0;
+    video->tick = rises && video->tick > 0 && isfinite(video->tick) ? video->tick : 0;
     video->seekable = list.indexed && !list.lacks_shown && video->tick > 0;
     return LM_OK;
+}
+
+lm_status lm_video_open(const char *path, lm_video *video, lm_error *err) {
+    int descriptor;
+    LM_TRY(lm_file_open(path, &descriptor, &(int64_t){0}, err));
+    close(descriptor);
+    LM_AUTO(lm_words) words = {0};
+    LM_AUTO(lm_video_program) probe = {0};
+    lm_words_add_all(&words, "ffprobe -select_streams V:0 -of compact -show_entries "
+                             "stream=width,height,pix_fmt,color_range,color_space,color_transfer,"
+                             "chroma_location,time_base,sample_aspect_ratio:"
+                             "stream_side_data=rotation:format=format_name:packet=pts,dts,flags");
+    lm_video_name_input(&words, path);
+    LM_TRY(lm_video_program_start(&words, &probe, err));
+    lm_status status = lm_video_parse(probe.output, path, video, err);
+    /* Where ffprobe failed, its own reason says more. */
+    if (feof(probe.output))
+        LM_TRY(lm_video_program_finish(&probe, path, err));
+    return status;
 }
 
 void lm_video_free(lm_video *video) {

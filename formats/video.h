@@ -31,6 +31,8 @@ typedef struct lm_video {
 
 /* Lists the frames, and decodes none. */
 lm_status lm_video_open(const char *path, lm_video *video, lm_error *err) LM_CHECKED;
+/* The same, from the lines that ffprobe printed. */
+lm_status lm_video_parse(FILE *lines, const char *path, lm_video *video, lm_error *err) LM_CHECKED;
 void lm_video_free(lm_video *video);
 /* Whether the name ends as a video's does, in any letter case. */
 bool lm_video_is_named(const char *path);

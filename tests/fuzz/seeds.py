@@ -135,6 +135,12 @@ WRITTEN = {
         f"name,decision,matte_hash\na.jpg,accept,{HASH}\n\f"
         + json.dumps({"format": "lightmill ensemble 1", "members": 2, "photographs": [LABEL]})
     ],
+    "video": [
+        "packet|pts=0|dts=-512|flags=K_\npacket|pts=1024|dts=0|flags=_D\n"
+        "packet|pts=N/A|dts=512|flags=__\nstream|width=64|height=48|sample_aspect_ratio=4:3|"
+        "pix_fmt=yuv420p|color_range=tv|color_space=bt709|color_transfer=smpte2084|"
+        "chroma_location=left|time_base=1/15360|side_data|rotation=-90\nformat|format_name=mov\n"
+    ],
     "chunk": [f"{chr(kind)}{chr(kind)}" + "abcd" * 40 + "\0" * 200 for kind in range(3)],
     "shard": [
         json.dumps(

@@ -1,4 +1,4 @@
-/* What people write: configs, tables and lists. */
+/* What people and programs write: configs, tables and lists. */
 #include <string.h>
 
 #include "formats/intrinsics.h"
@@ -7,6 +7,7 @@
 #include "formats/light_table_frames.h"
 #include "formats/lights_json.h"
 #include "formats/list.h"
+#include "formats/video.h"
 #include "gen/config.h"
 #include "gen/paired/files.h"
 #include "gen/phone/mosaic_table.h"
@@ -134,4 +135,15 @@ FUZZ(ensemble) {
     fuzz_save(LM_ENSEMBLE_FILE, input);
     LM_AUTO(lm_pseudo_labels) labels = {0};
     return lm_pseudo_labels_read(".", &labels, err);
+}
+
+FUZZ(video) {
+    FILE *lines = fmemopen(input.data, input.size, "r");
+    assert(lines);
+    LM_AUTO(lm_video) video = {0};
+    lm_status status = lm_video_parse(lines, "a.mp4", &video, err);
+    fclose(lines);
+    assert(status || (video.size.width >= 2 && video.size.height >= 2 && video.frames > 0 &&
+                      video.tick >= 0 && isfinite(video.tick)));
+    return status;
 }
