@@ -8,10 +8,11 @@
 /* Few pixels with many paths each, because noise counts as error. So small a picture would show
  * finer detail of the maps only as more noise. */
 enum { SIDE = 32, PIXELS = SIDE * SIDE, MAP_WIDTH = 64 };
+enum { PREDICTED, TRUTH };
 
 void lm_object_pictures_free(lm_object_pictures *pictures) {
-    lm_layers_free(&pictures->predicted);
-    lm_layers_free(&pictures->truth);
+    lm_layers_free(&pictures->under[PREDICTED]);
+    lm_layers_free(&pictures->under[TRUTH]);
 }
 
 /* Reduces the map as the scores read it. Times `scale`, its sum is 1, or 0 if it is black. */
@@ -53,17 +54,16 @@ lm_status lm_score_render_object(const lm_showcase *showcase, lm_score_rows *pre
     float scales[2];
     LM_TRY(take_map(predicted, &predicted_map, &scales[0], err));
     LM_TRY(take_map(truth, &true_map, &scales[1], err));
-    LM_TRY(make_guide((lm_image[]){predicted_map, true_map}, scales, &guide, err));
+    const lm_image maps[] = {[PREDICTED] = predicted_map, [TRUTH] = true_map};
+    LM_TRY(make_guide(maps, scales, &guide, err));
     LM_AUTO(lm_environment) light = {0};
     LM_TRY(lm_environment_create(&guide, lm_mat3_pose(0, 0, 0), &light, err));
     lm_tracing tracing = lm_showcase_tracing(showcase, (lm_size){SIDE, SIDE});
     tracing.environment = &light;
     tracing.samples = samples;
     tracing.threads = LM_MAX(threads, 1);
-    light.radiance = predicted_map.pixels;
-    LM_TRY(lm_render_layers(&tracing, &pictures->predicted, err));
-    light.radiance = true_map.pixels;
-    return lm_render_layers(&tracing, &pictures->truth, err);
+    tracing.pair = maps;
+    return lm_render_layers(&tracing, pictures->under, err);
 }
 
 /* A part's encoded colours, and how much each pixel counts. The object's edge counts by its cover.
@@ -88,10 +88,10 @@ lm_status lm_score_compare_objects(const lm_object_pictures *pictures, lm_score_
     if (!predicted)
         return LM_FAIL_MEMORY(err);
     float *truth = predicted + 3 * PIXELS, *weights = truth + 3 * PIXELS;
-    for (lm_object_part part = 0; part < (pictures->truth.with.pixels ? LM_OBJECT_PARTS : 1);
+    for (lm_object_part part = 0; part < (pictures->under[TRUTH].with.pixels ? LM_OBJECT_PARTS : 1);
          part++) {
-        take_part(&pictures->predicted, part, curve, predicted, weights);
-        take_part(&pictures->truth, part, curve, truth, weights);
+        take_part(&pictures->under[PREDICTED], part, curve, predicted, weights);
+        take_part(&pictures->under[TRUTH], part, curve, truth, weights);
         lm_sphere_sums sums = lm_score_kernels_get()->compare(predicted, truth, weights, PIXELS);
         LM_TRY(lm_score_errors_of(&sums, errors[part], err));
     }

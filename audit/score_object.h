@@ -9,7 +9,7 @@
 
 /* Start it zeroed, and free it even if rendering fails. */
 typedef struct {
-    lm_layers predicted, truth;
+    lm_layers under[2]; /* the predicted map, and the true one */
 } lm_object_pictures;
 void lm_object_pictures_free(lm_object_pictures *pictures);
 

@@ -14,12 +14,16 @@ LM_INLINE void lm_batch3_store(lm_batch3 batch, int at, lm_vf3 v) {
     lm_vf_store(batch[1] + at, v.y);
     lm_vf_store(batch[2] + at, v.z);
 }
-LM_INLINE lm_vf lm_vf_gather(const float *values, lm_vi index) {
+LM_INLINE lm_vf lm_vf_gather(const void *values, lm_vi index) {
 #if LM_LANES == 16
     return _mm512_i32gather_ps((__m512i)index, values, 4);
 #else
     lm_vf found = {0};
-    LM_EACH_LANE(i) found[i] = values[index[i]];
+    LM_EACH_LANE(i) {
+        float value;
+        memcpy(&value, (const float *)values + index[i], sizeof value);
+        found[i] = value;
+    }
     return found;
 #endif
 }

@@ -26,17 +26,24 @@ static void store(const double *sums, int samples, const lm_image *image, int x,
         lm_image_at(image, x, y)[c] = (float)(sums[c] / samples);
 }
 
+static void store_tally(const tally *sums, int samples, const lm_layers *layers, int x, int y) {
+    store(sums->object, samples, &layers->object, x, y);
+    store(sums->with, samples, &layers->with, x, y);
+    store(sums->without, samples, &layers->without, x, y);
+    store(sums->without + 3, samples, &layers->cover, x, y);
+}
+
 /* A wave takes as many whole pixels as fit, or a part of one. */
 static void trace_row(const lm_tracing *tracing, lm_wave *wave, int y, const lm_layers *layers) {
     enum { MOST_PIXELS = 128 };
     int width = layers->object.width, samples = tracing->samples;
-    int room = LM_CLAMP(LM_WAVE_RAYS / samples, 1, MOST_PIXELS);
+    int maps = lm_tracing_maps(tracing), room = LM_CLAMP(LM_WAVE_RAYS / samples, 1, MOST_PIXELS);
     for (int x = 0; x < width;) {
         int columns[MOST_PIXELS], count = 0;
-        tally tallies[MOST_PIXELS];
+        tally tallies[MOST_PIXELS][2];
         for (; x < width && count < room; x++)
             if (!tracing->wanted || tracing->wanted[(size_t)y * width + x]) {
-                tallies[count] = (tally){0};
+                memset(tallies[count], 0, maps * sizeof(tally));
                 columns[count++] = x;
             }
         for (int first = 0; first < samples; first += LM_WAVE_RAYS) {
@@ -45,20 +52,16 @@ static void trace_row(const lm_tracing *tracing, lm_wave *wave, int y, const lm_
                 lm_wave_add(wave, columns[i], y, first, each);
             const lm_ray_light *lights = lm_wave_run(wave);
             for (int i = 0; i < count; i++)
-                count_rays(lights + i * each, each, &tallies[i]);
+                for (int map = 0; map < maps; map++)
+                    count_rays(lights + map * LM_WAVE_RAYS + i * each, each, &tallies[i][map]);
         }
-        for (int i = 0; i < count; i++) {
-            store(tallies[i].object, samples, &layers->object, columns[i], y);
-            store(tallies[i].with, samples, &layers->with, columns[i], y);
-            store(tallies[i].without, samples, &layers->without, columns[i], y);
-            store(tallies[i].without + 3, samples, &layers->cover, columns[i], y);
-        }
+        for (int i = 0; i < count; i++)
+            for (int map = 0; map < maps; map++)
+                store_tally(&tallies[i][map], samples, &layers[map], columns[i], y);
     }
 }
 
-lm_status lm_render_layers(const lm_tracing *tracing, lm_layers *layers, lm_error *err) {
-    if (tracing->samples < 1)
-        return LM_FAIL(err, LM_BAD_USAGE, "a picture needs at least one sample a pixel");
+static lm_status create_layers(const lm_tracing *tracing, lm_layers *layers, lm_error *err) {
     lm_size size = tracing->viewpoint.camera.size;
     lm_image *images[] = {&layers->object, &layers->with, &layers->without, &layers->cover};
     const int channels[] = {4, 3, 3, 1};
@@ -66,6 +69,15 @@ lm_status lm_render_layers(const lm_tracing *tracing, lm_layers *layers, lm_erro
         LM_TRY(lm_image_create(images[i], size.width, size.height, channels[i], err));
         memset(images[i]->pixels, 0, lm_image_values(images[i]) * sizeof(float));
     }
+    return LM_OK;
+}
+
+lm_status lm_render_layers(const lm_tracing *tracing, lm_layers *layers, lm_error *err) {
+    if (tracing->samples < 1)
+        return LM_FAIL(err, LM_BAD_USAGE, "a picture needs at least one sample a pixel");
+    lm_size size = tracing->viewpoint.camera.size;
+    for (int map = 0; map < lm_tracing_maps(tracing); map++)
+        LM_TRY(create_layers(tracing, &layers[map], err));
     LM_AUTO(lm_light_pool) pool = {0};
     LM_TRY(lm_light_pool_create(tracing->environment, tracing->samples, tracing->seed, &pool, err));
     _Atomic bool stopped = false, failed = false;

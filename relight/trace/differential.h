@@ -24,7 +24,14 @@ typedef struct {
     uint64_t seed;
     const uint8_t *wanted;       /* a byte a pixel, 0 to leave it untraced and zero; NULL for all */
     const lm_progress *progress; /* may be NULL */
+    /* NULL; or two maps of the environment's size, each of which lights the same paths in its
+     * place. */
+    const lm_image *pair;
 } lm_tracing;
+
+static inline int lm_tracing_maps(const lm_tracing *tracing) {
+    return tracing->pair ? 2 : 1;
+}
 
 /* Each is a sum over some of a pixel's rays, divided by the number of all its rays. A ray that
  * meets nothing adds nothing. Start it zeroed, and free it even if rendering fails. */
@@ -35,6 +42,7 @@ typedef struct {
     lm_image cover;   /* one channel: the share that meets the surroundings first */
 } lm_layers;
 
+/* Fills one `layers` for each map. */
 lm_status lm_render_layers(const lm_tracing *tracing, lm_layers *layers, lm_error *err) LM_CHECKED;
 void lm_layers_free(lm_layers *layers);
 

@@ -21,7 +21,6 @@ lm_status lm_environment_create(const lm_image *map, lm_mat3 to_map, lm_environm
                                     lm_alloc(map->height + 1, sizeof(float))};
     if (!environment->columns || !environment->rows)
         return LM_FAIL_MEMORY(err);
-    environment->radiance = map->pixels;
     double flux[3];
     lm_sphere_flux(map, flux);
     float mean = lm_luminance(

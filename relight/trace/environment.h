@@ -15,9 +15,6 @@ typedef struct {
     float *columns, *rows;
     float mean;  /* luminance; 1 for a black map */
     float total; /* importance x solid angle */
-    /* The map's pixels. Another map's of that size may take their place, to light the same paths.
-     */
-    const float *radiance;
 } lm_environment;
 
 /* `to_map` takes the scene's frame to the map's. Free the result even if this fails. */

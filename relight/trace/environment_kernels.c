@@ -8,12 +8,10 @@ LM_INLINE lm_vf3 gather_colours(const float *pixels, lm_vi index) {
 }
 
 static void read_texels(const lm_environment *environment, lm_arrivals *arrivals) {
-    bool own = environment->radiance == environment->map->pixels;
     for (int at = 0; at < LM_BATCH; at += LM_LANES) {
         lm_vi index = lm_vi_load(arrivals->texel + at);
         lm_vf3 rgb = gather_colours(environment->map->pixels, index);
-        lm_batch3_store(arrivals->radiance, at,
-                        own ? rgb : gather_colours(environment->radiance, index));
+        lm_batch3_store(arrivals->radiance, at, rgb);
         lm_vf luminance = rgb.x * LM_LUMA_RED + rgb.y * LM_LUMA_GREEN + rgb.z * LM_LUMA_BLUE;
         lm_vf importance =
             lm_vf_max(luminance / environment->mean - LM_DIM_SKY, lm_vf_all(LM_LEAST_IMPORTANCE));

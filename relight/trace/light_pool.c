@@ -70,8 +70,8 @@ lm_status lm_light_pool_create(const lm_environment *environment, int samples, u
         for (int i = 0; i < LM_BATCH; i++)
             pool->lights[first + i] =
                 (lm_pooled_light){{a.direction[0][i], a.direction[1][i], a.direction[2][i]},
-                                  {a.radiance[0][i], a.radiance[1][i], a.radiance[2][i]},
-                                  a.density[i]};
+                                  a.density[i],
+                                  a.texel[i]};
     }
     const float usual = (float)(0.7 / LM_PI / LM_FIRST_LIGHTS);
     for (lm_pooled_light *l = pool->lights; l < pool->lights + pool->count; l++) {

@@ -11,7 +11,8 @@
 enum { LM_FIRST_LIGHTS = 2 };
 
 typedef struct {
-    float direction[3], radiance[3], density;
+    float direction[3], density;
+    int32_t texel;
     float strength; /* about what it gives a surface that faces it */
 } lm_pooled_light;
 

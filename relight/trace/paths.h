@@ -23,8 +23,8 @@ typedef struct {
 typedef struct {
     lm_rays rays;
     unsigned worthwhile; /* the lanes in which to trace it */
-    lm_arrivals sky;     /* what it finds if it escapes */
-    lm_batch3 light;     /* what the camera gains of that: a share, until `collect` has run */
+    lm_arrivals sky;     /* where it ends if it escapes; its radiance is not kept */
+    lm_batch3 light;     /* the share of that radiance which the camera gains */
     /* Of the rays that the points drew: */
     lm_batch3 carried;       /* if it meets something */
     float density[LM_BATCH]; /* with which it was drawn */
@@ -51,7 +51,7 @@ typedef struct {
     /* One of the rays to those lights, complete. */
     void (*aim)(const lm_paths *paths, const lm_light_pool *pool, const lm_aims *aims, int which,
                 lm_departure *by_light);
-    /* Completes the light of `by_point`, best after tracing it. The balance heuristic weighs the
+    /* Completes the share of `by_point`, best after tracing it. The balance heuristic weighs the
      * two kinds of ray. */
     void (*collect)(const lm_environment *environment, const lm_aims *aims, lm_departure *by_point);
 } lm_paths_kernels;

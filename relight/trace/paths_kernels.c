@@ -65,10 +65,9 @@ static void take_light(const lm_light_pool *pool, const uint32_t choice[LM_BATCH
     for (int at = 0; at < LM_BATCH; at += LM_LANES) {
         lm_vi place = (lm_vi)((lm_vu)lm_vi_load(choice + at) >> (__builtin_clz(each) + 1)) *
                       (int)(sizeof *first / sizeof(float));
-        for (int k = 0; k < 3; k++) {
+        for (int k = 0; k < 3; k++)
             lm_vf_store(light->direction[k] + at, lm_vf_gather(first->direction + k, place));
-            lm_vf_store(light->radiance[k] + at, lm_vf_gather(first->radiance + k, place));
-        }
+        lm_vi_store(light->texel + at, (lm_vi)lm_vf_gather(&first->texel, place));
         lm_vf_store(light->density + at, lm_vf_gather(&first->density, place) * (float)parts);
     }
 }
@@ -169,12 +168,10 @@ static void weigh(const lm_paths *paths, bool by_light, const float luck[LM_BATC
     }
 }
 
-static void add_radiance(lm_departure *left) {
+static void balance(lm_departure *left) {
     for (int at = 0; at < LM_BATCH; at += LM_LANES) {
         lm_vf weight = 1 / (lm_vf_load(left->density + at) + lm_vf_load(left->sky.density + at));
-        lm_batch3_store(left->light, at,
-                        multiply(lm_vf3_scale(lm_batch3_load(left->light, at), weight),
-                                 lm_batch3_load(left->sky.radiance, at)));
+        lm_batch3_store(left->light, at, lm_vf3_scale(lm_batch3_load(left->light, at), weight));
     }
 }
 
@@ -198,7 +195,7 @@ static void aim(const lm_paths *paths, const lm_light_pool *pool, const lm_aims 
                 lm_departure *by_light) {
     take_light(pool, aims->choice, which, aims->count, &by_light->sky);
     weigh(paths, true, aims->luck[0], by_light);
-    add_radiance(by_light);
+    balance(by_light);
 }
 
 static void collect(const lm_environment *environment, const lm_aims *aims,
@@ -206,7 +203,7 @@ static void collect(const lm_environment *environment, const lm_aims *aims,
     lm_environment_kernels_get()->read(environment, &by_point->sky);
     for (int i = 0; i < LM_BATCH; i++)
         by_point->sky.density[i] *= (float)aims->count;
-    add_radiance(by_point);
+    balance(by_point);
 }
 
 LM_DEFINE_KERNELS(lm_paths_kernels) = {numbers, orient, scatter, aim, collect};

@@ -1,7 +1,5 @@
 #include "relight/trace/wave.h"
 
-#include <string.h>
-
 #include "relight/trace/surface.h"
 
 /* A path forks once at most: where it first meets the object. */
@@ -33,7 +31,8 @@ struct lm_wave {
     batch waiting;
     lm_batch3 corner, sides[2];
     queue queues[2], *next;
-    lm_ray_light lights[LM_WAVE_RAYS];
+    const float *maps[2];
+    lm_ray_light lights[2 * LM_WAVE_RAYS];
 };
 
 /* Small beside the object, but more than single precision loses this far from the origin. */
@@ -53,6 +52,8 @@ lm_wave *lm_wave_create(const lm_tracing *tracing, const lm_light_pool *pool) {
     wave->clearances[0] = clearance(tracing->surroundings, tracing->object);
     wave->clearances[1] = clearance(tracing->object, tracing->object);
     wave->next = wave->queues;
+    for (int map = 0; map < lm_tracing_maps(tracing); map++)
+        wave->maps[map] = (tracing->pair ? tracing->pair + map : tracing->environment->map)->pixels;
     return wave;
 }
 
@@ -164,19 +165,25 @@ static hits advance(lm_wave *wave, const batch *from, lm_departure *left, unsign
 static void gather(lm_wave *wave, const batch *b, const lm_departure *left, unsigned real,
                    unsigned object) {
     const lm_veil *veil = &wave->tracing->object->veil;
+    const int maps = lm_tracing_maps(wave->tracing);
     unsigned escaped = left->worthwhile & ~real;
     unsigned with = escaped & b->with & ~object, without = escaped & b->without;
     LM_EACH_BIT(i, with | without) {
-        lm_ray_light *sums = &wave->lights[b->ray[i]];
-        lm_v4 light = {left->light[0][i], left->light[1][i], left->light[2][i]}, dimmed = light;
+        lm_v4 share = {left->light[0][i], left->light[1][i], left->light[2][i]};
+        lm_v4 kept = (float)(with >> i & 1) - (lm_v4){0};
         if (veil->density[0] && with >> i & 1) {
             float depth = lm_veil_depth(veil, lm_batch3_get(b->paths.points.position, (int)i),
                                         lm_batch3_get(left->rays.direction, (int)i));
             for (int c = 0; c < 3; c++)
-                dimmed[c] *= expf(-depth * veil->extinction[c]);
+                kept[c] = expf(-depth * veil->extinction[c]);
         }
-        sums->with += dimmed * (float)(with >> i & 1);
-        sums->without += light * (float)(without >> i & 1);
+        for (int map = 0; map < maps; map++) {
+            const float *radiance = wave->maps[map] + left->sky.texel[i];
+            lm_v4 light = share * (lm_v4){radiance[0], radiance[1], radiance[2]};
+            lm_ray_light *sums = &wave->lights[map * LM_WAVE_RAYS + b->ray[i]];
+            sums->with += light * kept;
+            sums->without += light * (float)(without >> i & 1);
+        }
     }
 }
 
@@ -238,9 +245,11 @@ static void launch(lm_wave *wave) {
         left.rays.reach[i] = left.density[i] = INFINITY;
     }
     hits met = advance(wave, b, &left, 0);
-    LM_EACH_BIT(i, met.object | met.strand) wave->lights[b->ray[i]].with[3] = 1;
-    LM_EACH_BIT(i, met.real & ~(met.object | met.strand))
-    wave->lights[b->ray[i]].without[3] = 1;
+    unsigned hidden = met.object | met.strand;
+    for (int map = 0; map < lm_tracing_maps(wave->tracing); map++)
+        LM_EACH_BIT(i, b->with)
+    wave->lights[map * LM_WAVE_RAYS + b->ray[i]] = (lm_ray_light){
+        {0, 0, 0, (float)(hidden >> i & 1)}, {0, 0, 0, (float)((met.real & ~hidden) >> i & 1)}};
     b->with = 0;
 }
 
@@ -257,7 +266,6 @@ void lm_wave_add(lm_wave *wave, int x, int y, int first, int count) {
         lm_random_at((lm_random){wave->tracing->seed}, (uint64_t)y << 32 | (unsigned)x);
     uint32_t key = (uint32_t)lm_random_bits(&random);
     batch *b = &wave->waiting;
-    memset(wave->lights + wave->count, 0, count * sizeof *wave->lights);
     for (int sample = first; sample < first + count; sample++) {
         int lane = wave->count % LM_BATCH;
         lm_batch3_set(wave->corner, lane, corner);

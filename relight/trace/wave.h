@@ -23,7 +23,7 @@ lm_wave *lm_wave_create(const lm_tracing *tracing, const lm_light_pool *pool);
 /* Adds some of a pixel's samples, which must fit. */
 void lm_wave_add(lm_wave *wave, int x, int y, int first, int count);
 /* Follows them all, and empties the wave. The results are in their order, and last until the next
- * sample is added. */
+ * sample is added. A second map's begin LM_WAVE_RAYS on. */
 const lm_ray_light *lm_wave_run(lm_wave *wave);
 
 #endif
