@@ -97,7 +97,7 @@ static lm_status shuffle(lm_random key, int64_t length, int64_t *indices, int64_
         if (indices[i] < 0 || indices[i] >= length)
             return LM_FAIL(err, LM_BAD_USAGE, "%" PRId64 " is not a place among %" PRId64,
                            indices[i], length);
-    lm_random_shuffle(key, length, indices, count);
+    lm_random_kernels_get()->shuffle(key, length, indices, count);
     return LM_OK;
 }
 

@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+#include "core/cpu.h"
 #include "core/hash.h"
 
 typedef struct {
@@ -37,10 +38,15 @@ static inline int lm_random_below(lm_random *random, int count) {
     return (int)(lm_random_unit(random) * count);
 }
 double lm_random_normal(lm_random *random);
-/* Replaces each index by what a shuffle of 0 to `length` - 1 has there. It needs no table. */
-void lm_random_shuffle(lm_random key, int64_t length, int64_t *indices, int64_t count);
+
+typedef struct {
+    /* Replaces each index by what a shuffle of 0 to `length` - 1 has there. It needs no table. */
+    void (*shuffle)(lm_random key, int64_t length, int64_t *indices, int64_t count);
+} lm_random_kernels;
+LM_DECLARE_KERNELS(lm_random_kernels)
+
 static inline int64_t lm_random_shuffled(lm_random key, int64_t length, int64_t index) {
-    lm_random_shuffle(key, length, &index, 1);
+    lm_random_kernels_get()->shuffle(key, length, &index, 1);
     return index;
 }
 
