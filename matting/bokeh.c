@@ -62,6 +62,8 @@ static lm_status check(const lm_image *image, const lm_image *matte,
 static lm_status find_colours(const lm_image *image, const lm_image *alpha, int threads,
                               lm_image *front, lm_image *back, lm_error *err) {
     lm_size size = lm_size_within((lm_size){image->width, image->height}, COLOUR_SIDE);
+    if (size.width == image->width && size.height == image->height)
+        return lm_foreground_estimate(image, alpha, threads, front, back, err);
     LM_AUTO(lm_image) small = {0}, small_alpha = {0};
     LM_TRY(lm_resize(image, size, &small, err));
     LM_TRY(lm_resize(alpha, size, &small_alpha, err));

@@ -4,7 +4,7 @@
 
 /* How much neighbours of equal alpha pull at each other. Each step of alpha adds its size. */
 static const float least_pull = 1e-5f;
-enum { SMALL_SIDE = 32, SMALL_SWEEPS = 10, LARGE_SWEEPS = 2, SHARED_AREA = 1 << 20 };
+enum { SMALL_SIDE = 32, SMALL_SWEEPS = 10, LARGE_SWEEPS = 2, SHARED_AREA = 1 << 16 };
 
 typedef struct {
     lm_v4 front, back;
@@ -115,10 +115,10 @@ static lm_status extract(const level *at, const layers *all, bool front, lm_imag
     for (size_t i = 0; i < lm_image_area(image); i++) {
         const lm_v4 hidden = front ? all[i].front : all[i].back;
         const lm_v4 colour = at->alpha->pixels[i] == (float)front ? colour_at(image, i) : hidden;
-        if (image->channels == 1)
-            out->pixels[i] = colour[0];
-        else
-            memcpy(out->pixels + 3 * i, &colour, sizeof(float[3]));
+        float *to = out->pixels + image->channels * i;
+        to[0] = colour[0];
+        if (image->channels == 3)
+            to[1] = colour[1], to[2] = colour[2];
     }
     return LM_OK;
 }
