@@ -10,6 +10,7 @@ import pytest
 import rooms
 from PIL import Image
 from scipy import ndimage
+from skimage import data
 from support import DATA, lightmill, needs_data, read_pfm, report, write_pfm
 
 SIDE = 160
@@ -129,6 +130,40 @@ def test_a_skin_is_as_dark_as_it_looks_or_as_it_is_said_to_be(sitting, tmp_path)
         return read_pfm(tmp_path / "even.pfm")[sitting.face].mean()
 
     assert brightness(0.05) < 0.12 < 0.25 < brightness(0.05, "--skin-tone", 0.1)
+
+
+def under_white(folder, codes, *place):
+    """An 8-bit photograph's fit, and the photograph under an even white sky."""
+    Image.fromarray(codes).save(folder / "a.png")
+    found = report("face", "fit", folder / "a.png", *place, "-o", folder / "fit.json")
+    lightmill("face", "relight", folder / "fit.json", "--ambient", 1, "-o", folder / "b.png")
+    return found, np.array(Image.open(folder / "b.png"))
+
+
+def redness(codes):
+    return np.log((codes[..., 0] + 1.0) / (codes[..., 2] + 1.0))
+
+
+def test_rich_skin_with_a_clipped_red_keeps_its_colour_and_gets_no_speckles(sitting, tmp_path):
+    light = read_pfm(sitting.photo) * [1.35, 1, 0.8]
+    light *= 1 / np.percentile(light[sitting.face, 0], 80)
+    grain = np.random.default_rng(0).normal(0, 3, light.shape)
+    codes = np.uint8(np.clip(255 * light**0.45 + grain, 0, 255))
+    _, relit = under_white(tmp_path, codes, "--landmarks", sitting.marks)
+    lit = ndimage.binary_erosion(sitting.face, iterations=4) & (codes[..., 0] > 200)
+    change = redness(relit) - redness(codes)
+    assert abs(np.median(change[lit])) < 0.08
+    assert (change - ndimage.uniform_filter(change, 3))[lit].std() < 0.02
+
+
+def test_a_fringe_is_not_taken_for_light_from_below(tmp_path):
+    """NASA's portrait of Eileen Collins, whose shadows fall downwards."""
+    codes = data.astronaut()
+    found, relit = under_white(tmp_path, codes, "--box", "179,88,92,89")
+    assert found["sh"][1][1] > 0
+    fringe, cheeks = np.s_[58:74, 205:255], np.s_[112:135, 190:260]
+    assert relit[fringe].mean() < 1.1 * codes[fringe].mean()
+    assert abs(np.median(redness(relit[cheeks]) - redness(codes[cheeks]))) < 0.05
 
 
 def test_an_export_is_a_capture_that_relights_alike(sitting, tmp_path, out):

@@ -117,6 +117,7 @@ static lm_status run(const void *parsed, lm_error *err) {
                                     : f.photo.bits && f.photo.curve != LM_CURVE_LINEAR;
     if (!lm_command_was_given("skin-tone"))
         fit.skin_tone = f.photo.bits ? LM_FIT_TONE_AS_SEEN : LM_FIT_USUAL_TONE;
+    fit.developed = f.photo.bits;
     fit.threads = args->threads;
     lm_status status = lm_face_fit_photo(&f.source.model, &f.photo.image, &fit, &f.fit, err);
     if (status != LM_OK) {

@@ -11,7 +11,22 @@ void lm_face_canvas_free(lm_face_canvas *canvas) {
     lm_face_shading_free(&canvas->shading);
     lm_raster_free(&canvas->raster);
     lm_image_free(&canvas->share);
+    lm_image_free(&canvas->face);
     lm_image_free(&canvas->fitted);
+}
+
+/* Nothing holds the model's ears and neck to the person's, and hair may hide them. */
+static lm_status blur_beyond_face(const lm_face_canvas *canvas, lm_image *image, lm_error *err) {
+    const double sigma = 0.06 * canvas->window.face_width, step = fmax(sigma / 3, 1);
+    LM_AUTO(lm_image) small = {0}, broad = {0};
+    LM_TRY(lm_resize(image,
+                     (lm_size){(int)ceil(image->width / step), (int)ceil(image->height / step)},
+                     &small, err));
+    LM_TRY(lm_smooth(&small, sigma / step, err));
+    LM_TRY(lm_resize(&small, (lm_size){image->width, image->height}, &broad, err));
+    for (size_t i = 0; i < lm_image_values(image); i++)
+        image->pixels[i] += (broad.pixels[i] - image->pixels[i]) * (1 - canvas->face.pixels[i / 4]);
+    return LM_OK;
 }
 
 lm_status lm_face_canvas_paint(const lm_face_canvas *canvas, float (*values)[3], lm_image *image,
@@ -29,6 +44,7 @@ lm_status lm_face_canvas_paint(const lm_face_canvas *canvas, float (*values)[3],
     /* The model's features never lie exactly on the photograph's. */
     LM_TRY(lm_smooth(image, fmax(0.008 * canvas->window.face_width, 0.4), err));
     LM_TRY(lm_smooth_fill(image, err));
+    LM_TRY(blur_beyond_face(canvas, image, err));
     const lm_face_model *model = canvas->subject.model;
     for (int c = 0; c < 3 && mean; c++) {
         double sum = 0, total = 1e-9;
@@ -42,9 +58,9 @@ lm_status lm_face_canvas_paint(const lm_face_canvas *canvas, float (*values)[3],
     return LM_OK;
 }
 
-static lm_status cover_by_model(lm_face_canvas *canvas, lm_error *err) {
+static lm_status cover_by_model(const lm_face_canvas *canvas, lm_face_cover cover, lm_image *share,
+                                lm_error *err) {
     const lm_face_model *model = canvas->subject.model;
-    lm_image *share = &canvas->share;
     LM_AUTO_FREE bool *on_face = lm_alloc_zeroed(model->vertex_count, sizeof *on_face);
     if (!on_face)
         return LM_FAIL_MEMORY(err);
@@ -60,7 +76,7 @@ static lm_status cover_by_model(lm_face_canvas *canvas, lm_error *err) {
             if (triangle >= 0 && on_face[model->triangles[triangle][0]])
                 first = LM_MIN(first, x), last = x;
         }
-        for (int x = 0; x < share->width && canvas->subject.cover == LM_COVER_FACE; x++)
+        for (int x = 0; x < share->width && cover == LM_COVER_FACE; x++)
             *lm_image_at(share, x, y) = x >= first && x <= last;
     }
     return LM_OK;
@@ -131,7 +147,7 @@ static void fade_down_the_neck(lm_face_canvas *canvas) {
 static lm_status find_share(lm_face_canvas *canvas, lm_error *err) {
     const lm_image *matte = canvas->subject.matte, *photo = canvas->subject.photo;
     if (!matte) {
-        LM_TRY(cover_by_model(canvas, err));
+        LM_TRY(cover_by_model(canvas, canvas->subject.cover, &canvas->share, err));
         LM_TRY(canvas->subject.feather > 0 ? feather(canvas, err) : LM_OK);
         fade_down_the_neck(canvas);
         return LM_OK;
@@ -153,6 +169,8 @@ lm_status lm_face_canvas_create(const lm_face_photo *subject, lm_face_canvas *ca
         lm_face_shading_pose(&canvas->shading, subject->model, fit, true, subject->threads, err));
     lm_camera camera = lm_face_window_camera(&canvas->window, fit->camera);
     LM_TRY(lm_face_shading_draw(&canvas->shading, &camera, &canvas->raster, err));
+    LM_TRY(cover_by_model(canvas, LM_COVER_FACE, &canvas->face, err));
+    LM_TRY(lm_smooth(&canvas->face, 0.02 * canvas->window.face_width, err));
     LM_AUTO_FREE float(*colours)[3] = lm_alloc(canvas->shading.batches, LM_BATCH * sizeof *colours);
     if (!colours)
         return LM_FAIL_MEMORY(err);

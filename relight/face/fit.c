@@ -112,13 +112,19 @@ static lm_status find_pose(lm_fit_state *s, lm_error *err) {
     return LM_OK;
 }
 
-/* The rest of the head is often under hair or a collar, and the eyes are never the model's. */
-static void weigh_vertices(lm_fit_state *s) {
+/* The forehead and the rest of the head are often under hair, a hat or a collar, and count for
+ * `rest`. */
+static void weigh_vertices(lm_fit_state *s, float rest) {
+    enum { LEFT_BROW = 19, RIGHT_BROW = 24 };
     const lm_face_model *model = s->model;
+    const float brows = model->landmark_count ? fmaxf(model->mean[model->landmarks[LEFT_BROW]][1],
+                                                      model->mean[model->landmarks[RIGHT_BROW]][1])
+                                              : INFINITY;
     for (int v = 0; v < model->vertex_count; v++)
-        s->importance[v] = 0.3f;
+        s->importance[v] = rest;
     for (int i = 0; i < model->face_count; i++)
-        s->importance[model->face[i]] = 1;
+        if (model->mean[model->face[i]][1] <= brows)
+            s->importance[model->face[i]] = 1;
 }
 
 /* Where white is 1, the lit side of a face shows about its albedo. */
@@ -157,7 +163,7 @@ static lm_status prepare(lm_fit_state *s, const lm_image *photo, lm_error *err) 
     s->samples = lm_alloc(lm_image_area(&s->window.light), sizeof *s->samples);
     if (!s->importance || !s->reached || !s->transfer || !s->drawn || !s->vertices || !s->samples)
         return LM_FAIL_MEMORY(err);
-    weigh_vertices(s);
+    weigh_vertices(s, 0.02f);
     lm_fit_place_lamps(&s->fit->light, 0.2);
     return choose_skin(s, err);
 }
@@ -181,6 +187,9 @@ static lm_status fit_pixels(lm_fit_state *s, lm_error *err) {
         double blur = fmax(stages[i].blur * s->window.face_width / WIDEST, 0.8);
         if (!harmonic)
             lm_fit_place_lamps(&s->fit->light, stages[i].ring);
+        /* By now the light is known well enough to tell skin from what hides it. */
+        if (i == 2)
+            weigh_vertices(s, 0.3f);
         if (i % 2)
             LM_TRY(lm_fit_linearise(s, err));
         for (int step = 0; step < stages[i].steps; step++) {

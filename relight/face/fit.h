@@ -48,6 +48,7 @@ typedef struct {
     int components;               /* of identity; 0 is 80, or 5 for the classic way */
     int rounds;                   /* of the classic way; 0 is 6 */
     double skin_tone;             /* 0 is very light, and 1 very dark */
+    bool developed;               /* a camera has set its white balance and its curve */
     bool shoulder;                /* see lm_face_fit */
     int threads;                  /* 0 uses every processor allowed */
 } lm_fit_options;

@@ -235,8 +235,10 @@ static void solve_harmonics(double (*sums)[ROW], lm_face_light *light, int c) {
 }
 
 /* Lamps of one colour come first, and each channel then keeps near them. On their own, the channels
- * would pick different lamps among those that the face cannot tell apart. */
-static lm_status solve_lamps(double (*sums)[ROW][ROW], lm_face_light *light, lm_error *err) {
+ * would pick different lamps among those that the face cannot tell apart. They keep nearer still in
+ * a camera's picture, whose curve makes shadows more colourful than any lamp did. */
+static lm_status solve_lamps(double (*sums)[ROW][ROW], bool developed, lm_face_light *light,
+                             lm_error *err) {
     LM_AUTO_FREE double *a = lm_alloc_zeroed((size_t)LAMPS * LAMPS, sizeof *a);
     if (!a)
         return LM_FAIL_MEMORY(err);
@@ -260,7 +262,7 @@ static lm_status solve_lamps(double (*sums)[ROW][ROW], lm_face_light *light, lm_
         a[k * LAMPS + k] += ridge;
     LM_TRY(lm_solve_non_negative(LAMPS, a, b, grey, err));
     for (int c = 0; c < 3; c++) {
-        double pull = 3e-2 * mean_diagonal(sums[c]), weights[LAMPS];
+        double pull = (developed ? 3 : 3e-2) * mean_diagonal(sums[c]), weights[LAMPS];
         for (int k = 0; k < LAMPS; k++) {
             memcpy(a + k * LAMPS, sums[c][k], LAMPS * sizeof *a);
             a[k * LAMPS + k] += pull;
@@ -283,5 +285,5 @@ lm_status lm_fit_solve_light(lm_fit_state *s, bool harmonic, lm_error *err) {
         if (harmonic)
             solve_harmonics(sums[c], &s->fit->light, c);
     }
-    return harmonic ? LM_OK : solve_lamps(sums, &s->fit->light, err);
+    return harmonic ? LM_OK : solve_lamps(sums, s->options->developed, &s->fit->light, err);
 }

@@ -1,16 +1,18 @@
 #include "relight/face/fit_equations.h"
 
 /* Skins lie near a line through the logarithms of their colours, and light is near white. How far
- * along the line is all but fixed: left free, a dark and glossy skin explains any freckle. */
+ * along the line is all but fixed: left free, a dark and glossy skin explains any freckle.
+ * A camera makes its light white and its colours richer, so there a tint is more likely the skin's.
+ */
 static void add_tone_priors(const lm_fit_state *s, equations *e) {
     const double usual[3] = {s->skin.x, s->skin.y, s->skin.z};
     static const struct {
         float along[3];
-        double deviation;
-    } skins[] = {{{1 / 3.f, 1 / 3.f, 1 / 3.f}, 0.04},
-                 {{1.25f, 0, -1}, 0.15},
-                 {{-0.55f, 1, -0.5f}, 0.06}},
-      lights[] = {{{1, 0, -1}, 0.35}, {{-0.5f, 1, -0.5f}, 0.08}};
+        double deviation[2]; /* as the light fell, and developed */
+    } skins[] = {{{1 / 3.f, 1 / 3.f, 1 / 3.f}, {0.04, 0.04}},
+                 {{1.25f, 0, -1}, {0.15, 0.4}},
+                 {{-0.55f, 1, -0.5f}, {0.06, 0.12}}},
+      lights[] = {{{1, 0, -1}, {0.35, 0.2}}, {{-0.5f, 1, -0.5f}, {0.08, 0.06}}};
     const lm_surface *surface = &s->shading.body.surfaces[0];
     const lm_face_basis *colour = &s->model->colour;
     double albedo[3] = {0}, light[3] = {0}, changes[LM_FIT_MOST_COLOURS][3] = {0};
@@ -38,8 +40,9 @@ static void add_tone_priors(const lm_fit_state *s, equations *e) {
                 row[SHAPES + s->shapes + k] +=
                     (float)(along[c] * s->fit->tone[c] * changes[k][c] / fmax(albedo[c], 1e-4));
         }
-        add_equation(e, row, miss,
-                     skin ? skins[i].deviation : lights[i - LM_COUNT(skins)].deviation);
+        add_equation(
+            e, row, miss,
+            (skin ? skins[i] : lights[i - LM_COUNT(skins)]).deviation[s->options->developed]);
     }
 }
 

@@ -33,8 +33,9 @@ typedef struct {
     lm_face_window window;
     lm_face_shading shading;
     lm_raster raster;
-    /* At the window's reduced size: how far each pixel is relit, and the model as it was lit. */
-    lm_image share, fitted;
+    /* At the window's reduced size: how far each pixel is relit, how far it lies on the face, and
+     * the model as it was lit. */
+    lm_image share, face, fitted;
     double level[3]; /* the face's mean in `fitted` */
 } lm_face_canvas;
 

@@ -1,9 +1,27 @@
 #include "relight/face/window.h"
 
+#include "core/colour.h"
 #include "core/resize.h"
+#include "core/tone.h"
 
 /* With fewer pixels across a face than this, there is nothing to fit. */
 #define NARROWEST 16
+
+void lm_face_light_of(const float pixel[3], bool shoulder, float light[3]) {
+    for (int c = 0; c < 3; c++)
+        light[c] = pixel[c] > 0 && pixel[c] <= 1e20f ? pixel[c] : 0;
+    /* Nearly white, it could be any amount, and is taken as twice white. */
+    const float value = lm_luminance(light);
+    for (int c = 0; c < 3 && shoulder && value > 0.5f; c++)
+        light[c] *= 0.25f / (LM_MAX(1 - value, 0.125f) * value);
+}
+
+void lm_face_pixel_of(const float light[3], bool shoulder, float pixel[3]) {
+    const float value = lm_luminance(light);
+    const float scale = shoulder && value > 0.5f ? lm_tone_shape(value, LM_TONE_SOFT) / value : 1;
+    for (int c = 0; c < 3; c++)
+        pixel[c] = light[c] * scale;
+}
 
 void lm_face_window_free(lm_face_window *window) {
     lm_image_free(&window->light);
@@ -31,8 +49,8 @@ lm_status lm_face_window_light(const lm_face_window *window, const lm_image *pho
     LM_TRY(lm_image_create(&part, size.width, size.height, 3, err));
     for (int y = 0; y < size.height; y++) {
         const float *from = lm_image_at(photo, window->left, window->top + y);
-        for (int i = 0; i < 3 * size.width; i++)
-            lm_image_row(&part, y)[i] = lm_face_light_of(from[i], shoulder);
+        for (int x = 0; x < size.width; x++)
+            lm_face_light_of(from + 3 * x, shoulder, lm_image_at(&part, x, y));
     }
     return lm_resize(&part, reduced, light, err);
 }

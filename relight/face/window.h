@@ -28,11 +28,9 @@ void lm_face_window_free(lm_face_window *window);
 /* The pinhole that sees `light` as `camera` sees the photograph. */
 lm_camera lm_face_window_camera(const lm_face_window *window, lm_camera camera);
 
-/* The light that a photograph's value stands for. Nearly white, it could be any amount. */
-static inline float lm_face_light_of(float value, bool shoulder) {
-    if (!(value > 0) || value > 1e20f)
-        return 0;
-    return !shoulder || value <= 0.5f ? value : 0.25f / LM_MAX(1 - value, 1.0f / 32);
-}
+/* The light that a photograph's pixel stands for, and the reverse. A shoulder acts on luminance,
+ * and keeps the hue: channel by channel, it would make speckles of a red that is nearly clipped. */
+void lm_face_light_of(const float pixel[3], bool shoulder, float light[3]);
+void lm_face_pixel_of(const float light[3], bool shoulder, float pixel[3]);
 
 #endif
