@@ -1,5 +1,6 @@
 /* Images in memory: interleaved floats, top row first, no padding between rows. Colour is linear
- * Rec. 709. An image owns its pixels; a zeroed lm_image is empty and may be freed. */
+ * Rec. 709. An image owns its pixels, which come from lm_alloc; a zeroed lm_image is empty and may
+ * be freed. */
 #ifndef LM_CORE_IMAGE_H
 #define LM_CORE_IMAGE_H
 

@@ -1,6 +1,5 @@
 /* Radiance pictures: three 8-bit mantissas and a shared exponent a pixel. A mantissa is taken as it
  * stands, with no half step added, as OpenCV and OpenImageIO take it. */
-#include <float.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,11 +7,11 @@
 #include "core/text.h"
 #include "core/vector.h"
 #include "formats/codec.h"
+#include "formats/radiance_pixels.h"
 
 /* A row is held as four planes of `width` bytes. Only rows of these widths may be coded by plane.
  * A count above LONGEST_COPY announces a run. */
 enum { NARROWEST_CODED = 8, WIDEST_CODED = 0x7fff, LONGEST_COPY = 128, LONGEST_RUN = 127 };
-enum { EXPONENT_BIAS = 128 + 8 };
 
 typedef struct {
     const uint8_t *at, *end;
@@ -173,7 +172,7 @@ lm_status lm_radiance_decode(const lm_bytes *file, const lm_read_options *option
     lm_v4 steps[256] = {0};
     for (int exponent = 1; exponent < 256; exponent++)
         for (int c = 0; c < 3; c++)
-            steps[exponent][c] = (float)ldexp(1 / h.applied[c], exponent - EXPONENT_BIAS);
+            steps[exponent][c] = (float)ldexp(1 / h.applied[c], exponent - LM_RADIANCE_BIAS);
 
     for (int y = 0; y < h.height; y++) {
         if (!read_row(&in, planes, h.width))
@@ -184,30 +183,6 @@ lm_status lm_radiance_decode(const lm_bytes *file, const lm_read_options *option
     if (!options->data)
         lm_primaries_convert(&matrix, image);
     return lm_codec_orient(image, h.orientation, err);
-}
-
-/* The format has no NaN, sign or infinity: they become 0, 0 and the largest value. */
-static void split_row(const lm_image *image, int y, uint8_t *planes) {
-    const float largest = 0x1.fep126f, smallest = 1e-32f;
-    const int width = image->width, step = image->channels == 3;
-    const float *pixel = lm_image_row(image, y);
-    for (int x = 0; x < width; x++, pixel += image->channels) {
-        float rgb[3], peak = 0;
-        for (int c = 0; c < 3; c++) {
-            rgb[c] = LM_CLAMP(pixel[c * step], 0, largest);
-            peak = LM_MAX(peak, rgb[c]);
-        }
-        /* The exponent of the peak once rounded to eight bits, and the inverse of its step. */
-        union {
-            float value;
-            uint32_t bits;
-        } scale = {peak};
-        uint32_t exponent = peak < smallest ? 0 : ((scale.bits + (1 << 15)) >> 23) + 2;
-        scale.bits = exponent ? (EXPONENT_BIAS + FLT_MAX_EXP - 1 - exponent) << 23 : 0;
-        for (int c = 0; c < 3; c++)
-            planes[c * width + x] = (uint8_t)LM_MIN(rgb[c] * scale.value + 0.5f, 255);
-        planes[3 * width + x] = (uint8_t)exponent;
-    }
 }
 
 /* Looks for runs a word at a time, which misses a few short ones and is several times faster. */
@@ -239,8 +214,9 @@ lm_status lm_radiance_write(const char *path, const lm_image *image,
     enum { HEADER_ROOM = 128 };
     (void)options;
     int width = image->width;
-    size_t row_room = 4 + 4 * (size_t)(width + width / LONGEST_COPY + 1);
-    LM_AUTO_FREE uint8_t *planes = lm_alloc((size_t)width, 4);
+    size_t row_room = 4 + 4 * (size_t)(width + width / LONGEST_COPY + 1),
+           stride = (size_t)width + LM_SLACK;
+    LM_AUTO_FREE uint8_t *planes = lm_alloc(stride, 4);
     LM_AUTO_FREE uint8_t *file = lm_alloc(HEADER_ROOM + row_room * image->height, 1);
     if (!planes || !file)
         return LM_FAIL_MEMORY(err);
@@ -248,14 +224,14 @@ lm_status lm_radiance_write(const char *path, const lm_image *image,
                                   "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n",
                                   image->height, width);
     for (int y = 0; y < image->height; y++) {
-        split_row(image, y, planes);
+        lm_radiance_kernels_get()->split(image, y, planes, stride);
         if (is_codable(width)) {
             to = mempcpy(to, (uint8_t[]){2, 2, (uint8_t)(width >> 8), (uint8_t)width}, 4);
             for (int c = 0; c < 4; c++)
-                to = write_plane(planes + c * width, width, to);
+                to = write_plane(planes + c * stride, width, to);
         } else {
             for (int i = 0; i < 4 * width; i++)
-                *to++ = planes[i % 4 * width + i / 4];
+                *to++ = planes[i % 4 * stride + i / 4];
         }
     }
     return lm_file_write(path, file, (size_t)(to - file), err);
