@@ -19,6 +19,15 @@ BOXES = """return all("figure").map((pane) => {
 });"""
 
 
+class Reviewer(Browser):
+    """The page starts a moment after it loads."""
+
+    def wait(self, method, **params):
+        super().wait(method, **params)
+        if method == "Page.loadEventFired":
+            self.run("await started;")
+
+
 def label(root, *more):
     """With the true matte beside one that is all background, so that larger subjects rank worse."""
     save(root / "empty.png", np.zeros((60, 80)))
@@ -45,12 +54,23 @@ def tally(out, *words):
 
 
 @needs_browser
+def test_no_load_of_the_page_misses_what_the_browser_keeps(out, tmp_path):
+    assert tally(out) == (0, 0, 5)
+    with Reviewer(tmp_path) as browser:
+        browser.open(out / "review.html")
+        for turn in range(40):
+            browser.press(*["ArrowLeft"] * 2, "ar"[turn % 2])
+            browser.reload()
+            assert browser.run(COUNTS).startswith(f"{1 - turn % 2} accepted, {turn % 2} rejected")
+
+
+@needs_browser
 def test_decisions_survive_a_reload_and_are_saved(out, tmp_path):
     assert tally(out) == (0, 0, 5)
     listed = entries(out)
     order = sorted(listed, key=lambda name: -load(out / listed[name]["map"]).mean())
     assert order != sorted(order)
-    with Browser(tmp_path) as browser:
+    with Reviewer(tmp_path) as browser:
         browser.open(out / "review.html")
         for name, key in zip(order, "aRara", strict=True):
             assert browser.run(SHOWN) == name
@@ -65,7 +85,7 @@ def test_decisions_survive_a_reload_and_are_saved(out, tmp_path):
         browser.reload()
         assert browser.run(COUNTS) == "2 accepted, 2 rejected, 1 undecided"
         assert browser.run(SHOWN) == order[3]
-    with Browser(tmp_path) as browser:
+    with Reviewer(tmp_path) as browser:
         browser.open(out / "review.html")
         browser.press("s")
         browser.wait("Browser.downloadProgress", state="completed")
@@ -95,7 +115,7 @@ def test_decisions_survive_a_reload_and_are_saved(out, tmp_path):
 @needs_browser
 def test_the_panes_show_the_pictures_and_zoom_together(out, made, tmp_path):
     tally(out)
-    with Browser(tmp_path) as browser:
+    with Reviewer(tmp_path) as browser:
         browser.open(out / "review.html")
         entry = entries(out)[browser.run(SHOWN)]
         browser.press("b", "b")

@@ -158,15 +158,21 @@ function follow(figure) {
   };
 }
 
-report.photographs.forEach(load);
-if (queue.length) {
-  byId("panes").append(...figures);
-  figures.forEach(follow);
-  Object.assign(window, { onkeydown: press, onresize: place });
-  window.onstorage = () => (report.photographs.forEach(load), describe());
-  window.onbeforeunload = (event) => void (unkept.size && event.preventDefault());
-  for (const id of ["accept", "reject", "save"]) byId(id).onclick = ONCE[id[0]];
-  goToUndecided(0);
-} else {
-  byId("name").textContent = "No photograph could be read.";
+function start() {
+  report.photographs.forEach(load);
+  if (queue.length) {
+    byId("panes").append(...figures);
+    figures.forEach(follow);
+    Object.assign(window, { onkeydown: press, onresize: place });
+    window.onstorage = () => (report.photographs.forEach(load), describe());
+    window.onbeforeunload = (event) => void (unkept.size && event.preventDefault());
+    for (const id of ["accept", "reject", "save"]) byId(id).onclick = ONCE[id[0]];
+    goToUndecided(0);
+  } else {
+    byId("name").textContent = "No photograph could be read.";
+  }
 }
+
+// A local page that asks for localStorage before a busy Chromium has taken in its arrival gets an
+// empty one that keeps nothing, with no error. Any answer from the browser comes after that.
+const started = Promise.allSettled([navigator.storage?.estimate?.()]).then(start);
