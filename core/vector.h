@@ -35,6 +35,7 @@ typedef int32_t lm_vi __attribute__((vector_size(4 * LM_LANES)));
 typedef uint32_t lm_vu __attribute__((vector_size(4 * LM_LANES)));
 /* One pixel. */
 typedef float lm_v4 __attribute__((vector_size(16)));
+typedef int32_t lm_v4i __attribute__((vector_size(16)));
 
 LM_INLINE lm_vf lm_vf_load(const float *from) {
     lm_vf v;
@@ -146,6 +147,13 @@ LM_INLINE lm_vf lm_vf_sqrt(lm_vf v) {
 }
 #endif
 
+LM_INLINE lm_v4 lm_v4_min(lm_v4 a, lm_v4 b) {
+#ifdef LM_X86
+    return _mm_min_ps(a, b);
+#else
+    return lm_vf_min(a, b);
+#endif
+}
 LM_INLINE lm_v4 lm_v4_max(lm_v4 a, lm_v4 b) {
 #ifdef LM_X86
     return _mm_max_ps(a, b);

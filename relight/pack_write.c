@@ -9,8 +9,6 @@
 #include "relight/pack_file.h"
 #include "relight/sweep.h"
 
-typedef int32_t pixel_codes __attribute__((vector_size(16)));
-
 typedef struct {
     const char *path;
     int descriptor;
@@ -74,8 +72,7 @@ static void encode_tile(const lm_image *image, int left, int top, int half, lm_p
     for (int y = 0; entry->block && y < height; y++) {
         const float *pixel = lm_image_at(image, left, top + y);
         for (int at = y * LM_TILE_WIDTH; at < y * LM_TILE_WIDTH + width; at++, pixel += 3) {
-            pixel_codes codes =
-                __builtin_convertvector(lm_v4_load(pixel) * to_code + 0.5f, pixel_codes);
+            lm_v4i codes = __builtin_convertvector(lm_v4_load(pixel) * to_code + 0.5f, lm_v4i);
             block->codes[0][at][half] = (uint16_t)codes[0];
             block->codes[1][at][half] = (uint16_t)codes[1];
             block->codes[2][at][half] = (uint16_t)codes[2];

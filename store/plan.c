@@ -142,15 +142,12 @@ lm_status lm_plan_read(const char *folder, lm_plan *plan, lm_error *err) {
     LM_AUTO_FREE char *path = lm_format("%s/" LM_PLAN_FILE, folder);
     if (!path)
         return LM_FAIL_MEMORY(err);
-    if (!lm_path_exists(path) && lm_folder_holds(folder, LM_MIX_FILE))
-        return LM_FAIL(err, LM_BAD_DATA,
-                       "%s: it is a mixture, which has no shards of its own; name one of the "
-                       "corpora that 'lightmill inspect' lists in it",
-                       folder);
     if (!lm_path_exists(path))
-        return LM_FAIL(err, LM_BAD_DATA,
-                       "%s: it has no plan.json; name a folder that 'lightmill gen' has started",
-                       folder);
+        return LM_FAIL(err, LM_BAD_DATA, "%s: %s", folder,
+                       lm_folder_holds(folder, LM_MIX_FILE)
+                           ? "it is a mixture, which has no shards of its own; name one of the "
+                             "corpora that 'lightmill inspect' lists in it"
+                           : "it has no plan.json; name a folder that 'lightmill gen' has started");
     json_auto_t *json = NULL;
     lm_status status = lm_seal_read_json(path, &json, err);
     if (status == LM_BAD_DATA)

@@ -89,10 +89,8 @@ class Sampler:
 
     def _blocks(self, epoch: int, done: int) -> Iterator[list[int]]:
         for start in range(done, self._turns, _BLOCK):
-            first, end = (
-                turn * self.world_size for turn in (start, min(start + _BLOCK, self._turns))
-            )
-            places = np.arange(first + self.rank, end, self.world_size, dtype=np.int64)
+            step, end = self.world_size, min(start + _BLOCK, self._turns)
+            places = np.arange(start * step + self.rank, end * step, step, dtype=np.int64)
             places[-1] %= self._length  # Only the last turn can pass the end.
             if self.shuffle:
                 _shuffle(self.seed, epoch, self._length, address(places), places.size)

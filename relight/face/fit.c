@@ -12,6 +12,8 @@ enum { USUAL_COMPONENTS = 80, CLASSIC_COMPONENTS = 5, MOST_EXPRESSIONS = 64, LAN
 #define WORST_MISS 0.3
 /* Pixels across the face that are fitted. */
 #define WIDEST 144
+/* What a vertex that may be hidden counts for at first. */
+#define UNPROVEN 0.02f
 
 static void lm_fit_state_free(lm_fit_state *s) {
     lm_face_window_free(&s->window);
@@ -163,7 +165,7 @@ static lm_status prepare(lm_fit_state *s, const lm_image *photo, lm_error *err) 
     s->samples = lm_alloc(lm_image_area(&s->window.light), sizeof *s->samples);
     if (!s->importance || !s->reached || !s->transfer || !s->drawn || !s->vertices || !s->samples)
         return LM_FAIL_MEMORY(err);
-    weigh_vertices(s, 0.02f);
+    weigh_vertices(s, UNPROVEN);
     lm_fit_place_lamps(&s->fit->light, 0.2);
     return choose_skin(s, err);
 }
@@ -180,16 +182,15 @@ static lm_status fit_pixels(lm_fit_state *s, lm_error *err) {
     static const struct {
         double blur, ring;
         int steps;
-    } stages[] = {{3, 0, 2},      {2.5, 0.16, 2}, {2, 0.12, 3},
-                  {1.4, 0.09, 3}, {1, 0.06, 3},   {1, 0.05, 2}};
+        float rest; /* more once the light is known well enough to tell skin from what hides it */
+    } stages[] = {{3, 0, 2, UNPROVEN},  {2.5, 0.16, 2, UNPROVEN}, {2, 0.12, 3, 0.3f},
+                  {1.4, 0.09, 3, 0.3f}, {1, 0.06, 3, 0.3f},       {1, 0.05, 2, 0.3f}};
     for (size_t i = 0; i < LM_COUNT(stages); i++) {
         bool harmonic = stages[i].ring == 0 || s->options->method == LM_FIT_HARMONIC;
         double blur = fmax(stages[i].blur * s->window.face_width / WIDEST, 0.8);
         if (!harmonic)
             lm_fit_place_lamps(&s->fit->light, stages[i].ring);
-        /* By now the light is known well enough to tell skin from what hides it. */
-        if (i == 2)
-            weigh_vertices(s, 0.3f);
+        weigh_vertices(s, stages[i].rest);
         if (i % 2)
             LM_TRY(lm_fit_linearise(s, err));
         for (int step = 0; step < stages[i].steps; step++) {

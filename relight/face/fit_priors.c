@@ -7,12 +7,14 @@
 static void add_tone_priors(const lm_fit_state *s, equations *e) {
     const double usual[3] = {s->skin.x, s->skin.y, s->skin.z};
     static const struct {
+        bool skin; /* or else the light */
         float along[3];
         double deviation[2]; /* as the light fell, and developed */
-    } skins[] = {{{1 / 3.f, 1 / 3.f, 1 / 3.f}, {0.04, 0.04}},
-                 {{1.25f, 0, -1}, {0.15, 0.4}},
-                 {{-0.55f, 1, -0.5f}, {0.06, 0.12}}},
-      lights[] = {{{1, 0, -1}, {0.35, 0.2}}, {{-0.5f, 1, -0.5f}, {0.08, 0.06}}};
+    } priors[] = {{true, {1 / 3.f, 1 / 3.f, 1 / 3.f}, {0.04, 0.04}},
+                  {true, {1.25f, 0, -1}, {0.15, 0.4}},
+                  {true, {-0.55f, 1, -0.5f}, {0.06, 0.12}},
+                  {false, {1, 0, -1}, {0.35, 0.2}},
+                  {false, {-0.5f, 1, -0.5f}, {0.08, 0.06}}};
     const lm_surface *surface = &s->shading.body.surfaces[0];
     const lm_face_basis *colour = &s->model->colour;
     double albedo[3] = {0}, light[3] = {0}, changes[LM_FIT_MOST_COLOURS][3] = {0};
@@ -27,9 +29,9 @@ static void add_tone_priors(const lm_fit_state *s, equations *e) {
         for (int k = 0; k < LM_FIT_LAMPS; k++)
             light[c] += s->fit->light.weights[k][c] * pow(1 + s->fit->light.directions[k].z, 2);
     }
-    for (size_t i = 0; i < LM_COUNT(skins) + LM_COUNT(lights); i++) {
-        bool skin = i < LM_COUNT(skins);
-        const float *along = skin ? skins[i].along : lights[i - LM_COUNT(skins)].along;
+    for (size_t i = 0; i < LM_COUNT(priors); i++) {
+        bool skin = priors[i].skin;
+        const float *along = priors[i].along;
         float row[MOST] = {0};
         double miss = 0;
         for (int c = 0; c < 3; c++) {
@@ -40,9 +42,7 @@ static void add_tone_priors(const lm_fit_state *s, equations *e) {
                 row[SHAPES + s->shapes + k] +=
                     (float)(along[c] * s->fit->tone[c] * changes[k][c] / fmax(albedo[c], 1e-4));
         }
-        add_equation(
-            e, row, miss,
-            (skin ? skins[i] : lights[i - LM_COUNT(skins)]).deviation[s->options->developed]);
+        add_equation(e, row, miss, priors[i].deviation[s->options->developed]);
     }
 }
 

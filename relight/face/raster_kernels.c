@@ -1,8 +1,6 @@
 #include "core/vector.h"
 #include "relight/face/raster_blocks.h"
 
-typedef int32_t quad __attribute__((vector_size(16)));
-
 /* Blocks that wait to be tested, with their triangles' corners and last pixels. */
 typedef struct {
     lm_raster_blocks blocks;
@@ -30,7 +28,8 @@ static void cover(waiting *w) {
 #pragma GCC unroll 3
                 for (int k = 0; k < 3; k++) {
                     lm_vf first = x[k] * y[(k + 1) % 3], second = y[k] * x[(k + 1) % 3];
-                    below |= first<second, above |= first> second;
+                    below |= first < second;
+                    above |= first > second;
                 }
                 bits |= (below ^ above) & in_row & (left + column <= lm_vi_load(w->right + at)) &
                         1 << (4 * row + column);
@@ -40,8 +39,8 @@ static void cover(waiting *w) {
     }
 }
 
-LM_INLINE quad rounded_down(lm_v4 v) {
-    quad whole = __builtin_convertvector(v, quad);
+LM_INLINE lm_v4i rounded_down(lm_v4 v) {
+    lm_v4i whole = __builtin_convertvector(v, lm_v4i);
     return whole + (__builtin_convertvector(whole, lm_v4) > v);
 }
 
@@ -57,10 +56,10 @@ static void find(lm_raster *raster, const lm_raster_mesh *mesh, lm_raster_fill *
             continue;
         const lm_v4 p[] = {{a[0], a[1]}, {b[0], b[1]}, {c[0], c[1]}};
         /* The pixel centres within its bounds and the image's. */
-        lm_v4 low = -lm_v4_max(-p[0], lm_v4_max(-p[1], -p[2])) - 0.5f;
+        lm_v4 low = lm_v4_min(p[0], lm_v4_min(p[1], p[2])) - 0.5f;
         lm_v4 high = lm_v4_max(p[0], lm_v4_max(p[1], p[2])) - 0.5f;
-        const quad first = -rounded_down(-lm_v4_max(low, least));
-        const quad last = rounded_down(-lm_v4_max(-high, -most));
+        const lm_v4i first = -rounded_down(-lm_v4_max(low, least));
+        const lm_v4i last = rounded_down(lm_v4_min(high, most));
         const bool any = (first[0] <= last[0]) & (first[1] <= last[1]);
         int top = first[1];
         do {

@@ -105,7 +105,7 @@ LM_INLINE void read_surface(const lm_surface *surface, uint32_t triangle, float 
     if (material->normal_map.pixels && surface->uvs && isfinite(uv[0] + uv[1]))
         out->normal = map_normal(surface, corners, edges, uv,
                                  unit_or(out->smooth, unit_or(out->flat, out->flat)));
-    out->colour = -lm_v4_max(-lm_v4_max(colour, (triple){0}), (triple){-1, -1, -1, -1});
+    out->colour = lm_v4_min(lm_v4_max(colour, (triple){0}), (triple){1, 1, 1, 1});
 }
 
 LM_INLINE void set_lane(lm_batch3 batch, int lane, triple v) {

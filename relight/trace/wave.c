@@ -246,10 +246,12 @@ static void launch(lm_wave *wave) {
     }
     hits met = advance(wave, b, &left, 0);
     unsigned hidden = met.object | met.strand;
-    for (int map = 0; map < lm_tracing_maps(wave->tracing); map++)
-        LM_EACH_BIT(i, b->with)
-    wave->lights[map * LM_WAVE_RAYS + b->ray[i]] = (lm_ray_light){
-        {0, 0, 0, (float)(hidden >> i & 1)}, {0, 0, 0, (float)((met.real & ~hidden) >> i & 1)}};
+    LM_EACH_BIT(i, b->with) {
+        lm_ray_light unlit = {{0, 0, 0, (float)(hidden >> i & 1)},
+                              {0, 0, 0, (float)((met.real & ~hidden) >> i & 1)}};
+        for (int map = 0; map < lm_tracing_maps(wave->tracing); map++)
+            wave->lights[map * LM_WAVE_RAYS + b->ray[i]] = unlit;
+    }
     b->with = 0;
 }
 
